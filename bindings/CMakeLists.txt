@@ -10,16 +10,8 @@ target_include_directories(clune_binding SYSTEM PUBLIC ${LUA_INCLUDE_DIRS})
 target_compile_options(clune_binding PUBLIC -fno-plt)
 target_link_libraries(clune_binding PUBLIC clune::engine m)
 
-# TOPIC.c defines TOPIC_functions. A folder without a CMakeLists.txt holds more sources, and Lua
-# files to embed: FOLDER/NAME.lua becomes embedded_FOLDER_NAME_lua.
-file(GLOB topic_sources CONFIGURE_DEPENDS *.c)
-set(topic_rows "")
-foreach(source IN LISTS topic_sources)
-  get_filename_component(topic ${source} NAME_WE)
-  string(APPEND topic_rows " ROW(${topic})")
-endforeach()
-file(CONFIGURE OUTPUT generated/topics.h CONTENT "#define TOPIC_TABLE(ROW)${topic_rows}\n")
-
+# A folder without a CMakeLists.txt holds the module's sources, and Lua files to embed:
+# FOLDER/NAME.lua becomes embedded_FOLDER_NAME_lua.
 file(GLOB folder_files CONFIGURE_DEPENDS */*.c */*.lua)
 file(GLOB subprojects CONFIGURE_DEPENDS */CMakeLists.txt)
 list(TRANSFORM subprojects REPLACE "/CMakeLists.txt$" "")
@@ -36,7 +28,12 @@ foreach(file IN LISTS folder_files)
   endif()
 endforeach()
 
-add_library(clune_lua SHARED ${topic_sources} ${folder_sources})
+set(find_topics ${PROJECT_SOURCE_DIR}/scripts/cmake/topics.cmake)
+set(topics ${CMAKE_CURRENT_BINARY_DIR}/generated/topics.h)
+add_custom_command(OUTPUT ${topics} DEPENDS ${folder_sources} ${find_topics} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DBASE=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=${topics} -P ${find_topics})
+
+add_library(clune_lua SHARED ${topics} ${folder_sources})
 add_library(clune::lua ALIAS clune_lua)
 clune_embed(clune_lua ${CMAKE_CURRENT_SOURCE_DIR} ${lua_sources})
 target_include_directories(clune_lua

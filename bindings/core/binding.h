@@ -1,5 +1,5 @@
-/* What every binding file uses. bindings/TOPIC.c defines the table TOPIC_functions, which the build
- * finds by the file's name:
+/* What every binding file uses. A file in any folder adds functions to the module with a line that
+ * starts with TOPIC, which the build finds:
  *
  *   static int running(Call *call) {
  *     static const char *const keys[] = {"axis", "exclusive", NULL};

@@ -1,6 +1,6 @@
 /* Scans, and nonzero. */
 #include "binding.h"
-#include "reduce/axes.h"
+#include "ops/axes.h"
 
 static int cumulate(Call *call) {
   static const char *const keys[] = {"axis", "exclusive", "segments", "dtype", "out", NULL};

@@ -1,6 +1,6 @@
 /* Reductions, and comparisons of whole arrays. */
 #include "binding.h"
-#include "reduce/axes.h"
+#include "ops/axes.h"
 
 static const char *const plain_keys[] = {"axis", "keepdims", "dtype", NULL};
 static const char *const spread_keys[] = {"axis", "keepdims", "dtype", "ddof", NULL};

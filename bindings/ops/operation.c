@@ -1,7 +1,7 @@
 /* cl.map, cl.reduce and cl.scan, and calling what they make. */
 #include "binding.h"
 #include "kernel/defines.h"
-#include "reduce/axes.h"
+#include "ops/axes.h"
 
 #include <stdio.h>
 #include <string.h>
