@@ -110,8 +110,8 @@ static clune_status configure(clune_context *context, const clune_context_desc *
   TRY(context_resolve_dtype(context, &context->settings.default_float));
   clune_memory_collected(context, 0);
   context->build_options = device->exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
-  text_format(&context->driver_identity, "%s\n%s\n%s\n", device->info.platform, device->info.name,
-              device->versions);
+  text_format(&context->driver_identity, "%s\n%s\n%s\n%x\n", device->info.platform,
+              device->info.name, device->versions, device->traits.quirks);
   return text_check(&context->driver_identity, &context->error);
 }
 

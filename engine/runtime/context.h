@@ -6,6 +6,7 @@
 #include "clune/context.h"
 #include "runtime/cache.h"
 #include "runtime/process.h"
+#include "runtime/quirks.h"
 #include "runtime/state.h"
 
 #include <CL/cl.h>
@@ -16,7 +17,7 @@ typedef struct Traits {
   /* NVIDIA's compiler with GPU-shaped kernels: inline PTX works, warps have 32 lanes, and a group
    * that has started keeps running, so a later one may wait for it. */
   bool nvidia;
-  bool pocl; /* its compiler has faults to steer round */
+  Quirks quirks;
   bool unified_memory;
   bool checks_memory; /* Oclgrind: blocks are exactly as large as asked, and never reused */
   int compute_units;
@@ -82,6 +83,10 @@ struct clune_context {
   Profile profile;
   KernelTable kernels;
 };
+
+static inline bool has_quirk(const clune_context *context, Quirk quirk) {
+  return quirks_have(context->traits.quirks, quirk);
+}
 
 /* Every public call starts here: fails for a closed context and in a forked child. A NULL
  * context is CLUNE_INVALID, with nowhere to keep a message. */

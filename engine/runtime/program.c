@@ -37,11 +37,12 @@ static void write_key(const clune_context *context, const ProgramRequest *reques
 }
 
 static cl_int compile(clune_context *context, cl_program program, const char *options) {
-  /* PoCL's clang counts its errors on stderr unless carets are off. PoCL refuses that option, but
-   * splits at spaces alone, so it lets one through behind a tab. */
   Text all = {0};
-  text_format(&all, "%s%s", context->traits.pocl ? "-DCLUNE_QUIET\t-fno-caret-diagnostics " : "",
-              options ? options : "");
+  quirks_write_options(context->traits.quirks, &all);
+  /* PoCL refuses this option, but splits at spaces alone, so it lets one through behind a tab. */
+  if (has_quirk(context, QUIRK_COUNTS_ERRORS))
+    text_add(&all, "-DCLUNE_QUIET\t-fno-caret-diagnostics ");
+  if (options) text_add(&all, options);
   cl_int code = all.failed
                     ? CL_OUT_OF_HOST_MEMORY
                     : clBuildProgram(program, 1, &context->device, text_string(&all), NULL, NULL);

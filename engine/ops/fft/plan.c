@@ -67,9 +67,8 @@ static clune_status check_fit(clune_context *context, const Pass *pass) {
   cl_ulong local_bytes = 0;
   TRY(ask_size(context, pass->kernel, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most));
   TRY(ask_size(context, pass->kernel, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes));
-  /* NVIDIA's driver says 256 for every kernel, and compiles for the size that the kernel names. */
-  bool fits =
-      (items <= most || context->traits.nvidia) && local_bytes <= context->traits.local_bytes;
+  bool fits = (items <= most || has_quirk(context, QUIRK_UNDERSTATES_GROUP)) &&
+              local_bytes <= context->traits.local_bytes;
   return fits ? CLUNE_OK : CLUNE_UNSUPPORTED;
 }
 

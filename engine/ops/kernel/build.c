@@ -102,7 +102,7 @@ static clune_status fail_with_log(const Sources *sources, const char *log) {
 static clune_status translate(const Sources *sources, const char *only, Build *build) {
   Error *error = &sources->context->error;
   CudaRequest request = {sources->whole.bytes, sources->whole.length, NO_FILE, only,
-                         sources->context->traits.pocl};
+                         has_quirk(sources->context, QUIRK_MERGES_BRANCHES)};
   clune_status status = cuda_translate(&request, &build->cuda, error);
   if (status != CLUNE_BUILD) return status;
   static const char no_place[] = NO_FILE ":1:1: error: ";
@@ -160,18 +160,24 @@ static clune_status compile_text(const Sources *sources, const Text *source, Pro
   return status;
 }
 
+static void apply(void (*mend)(Text *, const char *), Text *source) {
+  Text mended = {.failed = source->failed};
+  mend(&mended, text_string(source));
+  text_free(source);
+  *source = mended;
+}
+
 /* After a failure the source is built as it stands, so that errors have the user's own columns. */
-static clune_status compile_for_pocl(const Sources *sources, const Text *source, Program *program) {
-  Text shared = {0}, looped = {0};
-  mend_local_variables(&shared, text_string(source));
+static clune_status compile_mended(const Sources *sources, const Text *source, Program *program) {
+  Text mended = {.failed = source->failed};
+  text_add(&mended, text_string(source));
+  if (has_quirk(sources->context, QUIRK_COPIES_LOCALS)) apply(mend_local_variables, &mended);
   /* The translator has seen to its own loops. */
-  if (!sources->cuda) mend_barrier_loops(&looped, text_string(&shared));
-  Text *mended = sources->cuda ? &shared : &looped;
-  mended->failed |= source->failed || shared.failed;
-  bool changed = mended->length != source->length;
-  clune_status status = compile_text(sources, mended, program);
-  text_free(&shared);
-  text_free(&looped);
+  if (has_quirk(sources->context, QUIRK_MERGES_BRANCHES) && !sources->cuda)
+    apply(mend_barrier_loops, &mended);
+  bool changed = mended.length != source->length;
+  clune_status status = compile_text(sources, &mended, program);
+  text_free(&mended);
   if (status != CLUNE_BUILD || !changed) return status;
   program_free(sources->context, program);
   return compile_text(sources, source, program);
@@ -182,12 +188,11 @@ static clune_status compile(const Sources *sources, Build *build) {
   const Text *source = sources->cuda ? &build->cuda.source : &sources->whole;
   build->sees_groups = sees_groups(text_string(source));
   Text mended = {0};
-  if (context->traits.gpu_shaped || strstr(context->info.platform, "NVIDIA")) {
+  if (context->traits.gpu_shaped || has_quirk(context, QUIRK_NEEDS_PARAMETER)) {
     mend_empty_parameters(&mended, text_string(source));
     source = &mended;
   }
-  clune_status status = context->traits.pocl ? compile_for_pocl(sources, source, &build->program)
-                                             : compile_text(sources, source, &build->program);
+  clune_status status = compile_mended(sources, source, &build->program);
   text_free(&mended);
   return status;
 }
