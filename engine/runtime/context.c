@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include "base/dtype.h"
+#include "runtime/deferred.h"
 #include "runtime/device.h"
 #include "runtime/options.h"
 
@@ -231,7 +232,8 @@ const clune_counters *clune_stats(const clune_context *context) {
 
 clune_status clune_sync(clune_context *context) {
   TRY(context_check(context));
-  return flight_finish(context);
+  TRY(flight_finish(context));
+  return deferred_check(context);
 }
 
 clune_status clune_trim(clune_context *context) {

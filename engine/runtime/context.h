@@ -43,6 +43,7 @@ typedef struct Attachment {
 } Attachment;
 
 typedef enum AttachmentSlot {
+  ATTACHMENT_DEFERRED,
   ATTACHMENT_INTERPRETER,
   ATTACHMENT_SPARES,
   ATTACHMENT_REDUCE,

@@ -1,5 +1,7 @@
 #include "runtime/transfer.h"
 
+#include "runtime/deferred.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,6 +117,7 @@ clune_status transfer_upload(clune_context *context, cl_mem target, size_t offse
 
 static clune_status download_directly(clune_context *context, cl_mem source, size_t offset,
                                       void *target, size_t length) {
+  TRY(deferred_check(context));
   cl_int code =
       clEnqueueReadBuffer(context->queue, source, CL_TRUE, offset, length, target, 0, NULL, NULL);
   TRY(context_check_call(context, code, "clEnqueueReadBuffer"));
