@@ -28,12 +28,12 @@ foreach(file IN LISTS folder_files)
   endif()
 endforeach()
 
-set(find_topics ${PROJECT_SOURCE_DIR}/scripts/cmake/topics.cmake)
-set(topics ${CMAKE_CURRENT_BINARY_DIR}/generated/topics.h)
-add_custom_command(OUTPUT ${topics} DEPENDS ${folder_sources} ${find_topics} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DBASE=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=${topics} -P ${find_topics})
+set(lister ${PROJECT_SOURCE_DIR}/scripts/cmake/list_functions.cmake)
+set(lists ${CMAKE_CURRENT_BINARY_DIR}/generated/function_lists.h)
+add_custom_command(OUTPUT ${lists} DEPENDS ${folder_files} ${lister} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DBASE=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=${lists} -P ${lister})
 
-add_library(clune_lua SHARED ${topics} ${folder_sources})
+add_library(clune_lua SHARED ${lists} ${folder_sources})
 add_library(clune::lua ALIAS clune_lua)
 clune_embed(clune_lua ${CMAKE_CURRENT_SOURCE_DIR} ${lua_sources})
 target_include_directories(clune_lua

@@ -41,6 +41,8 @@ typedef struct ModuleState {
   bool forbid_open;   /* set by a host: scripts may not open contexts of their own */
   const ObjectType *array_type;
   struct Scope *default_scope;
+  struct Scope *library_scope; /* has the context of the running composite */
+  const char *composite;       /* the outermost one running, which lends errors its name */
   uint64_t epoch;    /* changes when a binding ends; what it fetched is marked with this */
   uint64_t turnover; /* what clune_memory_turnover gave since collect_before_call last stepped */
 } ModuleState;
@@ -60,10 +62,14 @@ typedef struct Call {
 typedef int BindingFunction(Call *call);
 
 enum { ANY_COUNT = -1 };
-typedef enum FunctionKind { FUNCTION, METHOD /* also a method of arrays */ } FunctionKind;
+typedef enum FunctionKind {
+  FUNCTION,
+  METHOD,  /* also a method of arrays */
+  INTERNAL /* only for bindings/lib, in require "clune.internal" */
+} FunctionKind;
 
 typedef struct FunctionRow {
-  const char *name;
+  const char *name; /* "linalg.solve" goes in a table of that name */
   BindingFunction *function;
   int most_arguments; /* more are an error; or ANY_COUNT */
   FunctionKind kind;
@@ -146,7 +152,8 @@ clune_shape check_shape(Call *call, int index, const char *what);
 int check_integers(Call *call, int index, const char *what, int64_t *values);
 void push_shape(Call *call, const clune_shape *shape);
 
-/* From Lua's 1 to `ndim` or -`ndim` to -1, to the engine's 0 to `ndim` - 1. */
+/* From Lua's 1 to `ndim` or -`ndim` to -1, to the engine's 0 to `ndim` - 1. These two also
+ * take {axis = }. */
 int check_axis(Call *call, int index, int ndim);
 /* An axis, or a list of different ones. */
 clune_axes check_axes(Call *call, int index, int ndim);
@@ -157,7 +164,8 @@ void *push_buffer(Call *call, size_t count, size_t size);
 /* Options */
 
 /* Refuses a key that is not in `keys`, which ends in NULL, suggesting the nearest. Returns
- * `options` for the functions below: the table's absolute index, or 0 if it was not given. */
+ * `options` for the functions below: the table's absolute index, or 0 if it was not given.
+ * Where "axis" is a key, a number or a list in the table's place stands for {axis = }. */
 int check_options(Call *call, int index, const char *const *keys);
 
 /* If the option is set, leaves it on the stack, at index -1, and returns true. */

@@ -69,16 +69,22 @@ void load_embedded(lua_State *L, const char *source, const char *name) {
   lua_remove(L, -2);
 }
 
-static void push_script_position(lua_State *L) {
+/* Returns whether embedded Lua stands between the script and the running function. */
+static bool push_script_position(lua_State *L) {
   lua_Debug frame;
+  bool is_nested = false;
   for (int level = 1; lua_getstack(L, level, &frame); level++) {
     lua_getinfo(L, "Sl", &frame);
     if (frame.currentline <= 0) continue;
-    if (strncmp(frame.source, EMBEDDED_PREFIX, strlen(EMBEDDED_PREFIX)) == 0) continue;
+    if (strncmp(frame.source, EMBEDDED_PREFIX, strlen(EMBEDDED_PREFIX)) == 0) {
+      is_nested = true;
+      continue;
+    }
     lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
-    return;
+    return is_nested;
   }
   lua_pushliteral(L, "");
+  return is_nested;
 }
 
 void raise_message(Call *call, const char *message) {
@@ -90,8 +96,8 @@ void raise_message(Call *call, const char *message) {
   if (strncmp(message, call->name, length) == 0 && strncmp(message + length, ": ", 2) == 0)
     message += length + 2;
   bool used_colon = call->count > 0 && lua_istable(L, 1) && to_scope(L, 1);
-  push_script_position(L);
-  lua_pushfstring(L, "%s: %s%s", call->name, message,
+  const char *composite = push_script_position(L) ? call->state->composite : NULL;
+  lua_pushfstring(L, "%s: %s%s", composite ? composite : call->name, message,
                   used_colon ? "; a context's functions are called with '.', not ':'" : "");
   lua_concat(L, 2);
   call->state->epoch += call->pins;

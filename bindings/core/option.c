@@ -95,15 +95,27 @@ _Noreturn static void raise_unknown_option(Call *call, const char *const *keys) 
               push_names(L, keys, " and "));
 }
 
+/* Replaces a bare axis, or a list of them, by {axis = }. */
+static void name_axis(Call *call, int index, const char *const *keys) {
+  lua_State *L = call->L;
+  if (lua_type(L, index) != LUA_TNUMBER && !(lua_istable(L, index) && lua_rawlen(L, index))) return;
+  while (*keys && strcmp(*keys, "axis") != 0) keys++;
+  if (!*keys) return;
+  lua_createtable(L, 0, 1);
+  lua_pushvalue(L, index);
+  lua_setfield(L, -2, "axis");
+  lua_replace(L, index);
+}
+
 int check_options(Call *call, int index, const char *const *keys) {
   lua_State *L = call->L;
-  int type = type_at(call, index);
-  if (type <= LUA_TNIL) return 0;
-  if (type != LUA_TTABLE)
-    raise_error(call, "options come in a table, such as {%s = ...}, got %s",
-                keys[0] ? keys[0] : "name", push_description(call, index));
+  if (!given(call, index)) return 0;
   luaL_checkstack(L, 4, NULL);
   index = lua_absindex(L, index);
+  name_axis(call, index, keys);
+  if (!lua_istable(L, index))
+    raise_error(call, "options come in a table, such as {%s = ...}, got %s",
+                keys[0] ? keys[0] : "name", push_description(call, index));
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1))
     if (position_in(L, -2, keys) < 0) raise_unknown_option(call, keys);
   return index;

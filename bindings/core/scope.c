@@ -168,6 +168,7 @@ void add_functions(lua_State *L, const FunctionRow *rows) {
 }
 
 clune_context *scope_context(Call *call, Scope *scope) {
+  if (scope == call->state->library_scope && !scope->context) scope = call->state->default_scope;
   if (scope->collected) raise_error(call, "the context is closed");
   if (call->pins) scope->epoch = call->state->epoch;
   clune_message why;

@@ -216,12 +216,22 @@ static int engine_axis(Call *call, int64_t axis, int ndim) {
   return (int)(axis > 0 ? axis - 1 : axis + ndim);
 }
 
+/* Replaces {axis = x} by x. */
+static void unwrap_axis(Call *call, int index) {
+  static const char *const keys[] = {"axis", NULL};
+  if (type_at(call, index) != LUA_TTABLE || lua_rawlen(call->L, index) > 0) return;
+  int options = check_options(call, index, keys);
+  if (push_option(call, options, "axis")) lua_replace(call->L, options);
+}
+
 int check_axis(Call *call, int index, int ndim) {
+  unwrap_axis(call, index);
   return engine_axis(call, check_integer(call, index, "the axis"), ndim);
 }
 
 clune_axes check_axes(Call *call, int index, int ndim) {
   int64_t listed[CLUNE_MAX_AXES];
+  unwrap_axis(call, index);
   clune_axes axes = {check_integers(call, index, "the axis", listed)};
   unsigned seen = 0;
   for (int i = 0; i < axes.count; i++) {

@@ -1,9 +1,11 @@
-/* Builds the module's table from the topics' rows. */
+/* Builds the module's table from the topics' rows and the library's composites. */
 #include "array/array.h"
+#include "function_lists.h"
 #include "module.h"
-#include "topics.h"
+#include "module/library.h"
 
 #include <clune_lua.h>
+#include <string.h>
 
 #define DECLARE_TOPIC(name) extern const FunctionRow name##_functions[];
 #define LIST_TOPIC(name) name##_functions,
@@ -11,13 +13,25 @@
 TOPIC_TABLE(DECLARE_TOPIC)
 static const FunctionRow *const topics[] = {TOPIC_TABLE(LIST_TOPIC) NULL};
 
-/* Adds to the table on top of the stack. */
-static void add_topics(lua_State *L, int scope_index, bool only_methods) {
+void set_function(lua_State *L, const char *name) {
+  const char *dot = strchr(name, '.');
+  if (!dot) {
+    lua_setfield(L, -2, name);
+    return;
+  }
+  const char *table = lua_pushlstring(L, name, (size_t)(dot - name));
+  luaL_getsubtable(L, -3, table);
+  lua_pushvalue(L, -3);
+  lua_setfield(L, -2, dot + 1);
+  lua_pop(L, 3);
+}
+
+void add_topics(lua_State *L, int scope_index, unsigned kinds) {
   for (const FunctionRow *const *topic = topics; *topic; topic++)
     for (const FunctionRow *row = *topic; row->name; row++) {
-      if (only_methods && row->kind != METHOD) continue;
+      if (!(kinds & 1U << row->kind)) continue;
       push_function(L, row, scope_index);
-      lua_setfield(L, -2, row->name);
+      set_function(L, row->name);
     }
 }
 
@@ -45,7 +59,8 @@ static void prepare_state(lua_State *L) {
   if (state->array_type) return;
   push_default_scope(L);
   push_methods(L, &array_type);
-  add_topics(L, lua_absindex(L, -2), true);
+  add_topics(L, lua_absindex(L, -2), 1U << METHOD);
+  add_composites(L, lua_absindex(L, -2), 1U << METHOD);
   lua_pop(L, 2);
   wrap_os_exit(L);
   state->array_type = &array_type;
@@ -56,7 +71,8 @@ void push_module(lua_State *L, int scope_index) {
   luaL_checkstack(L, 8, NULL);
   prepare_state(L);
   lua_newtable(L);
-  add_topics(L, scope_index, false);
+  add_topics(L, scope_index, 1U << FUNCTION | 1U << METHOD);
+  add_composites(L, scope_index, 1U << FUNCTION | 1U << METHOD);
   lua_pushstring(L, clune_version());
   lua_setfield(L, -2, "version");
   set_table_scope(L, -1, scope_index);

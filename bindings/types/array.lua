@@ -25,9 +25,12 @@
 ---@class clune.Context
 local cl = {}
 
+---The functions of bindings/lib that are also methods.
+---@class clune.Methods
+
 ---An array on the device. Index it with a number, a table with an entry for each axis, a mask or an
 ---array of indices.
----@class clune.Array
+---@class clune.Array: clune.Methods
 ---@field shape integer[]
 ---@field ndim integer
 ---@field size integer

@@ -1,7 +1,7 @@
 ---@meta clune
 
 ---The module, which is the default context, or a context from `open`.
----@class clune.Context
+---@class clune.Context: clune.Methods
 ---@field version string
 local cl = {}
 

@@ -1,4 +1,4 @@
--- The definitions for editors, in bindings/types, must describe the module as it is.
+-- The definitions for editors, in bindings/types and bindings/lib, must describe the module as it is.
 local cl = require "clune"
 local T = require "support"
 
@@ -9,12 +9,12 @@ local function read_definitions(path, classes)
   for line in io.lines(path) do
     class = line:match("^%-%-%-@class ([%w_.]+)") or class
     if class then classes[class] = classes[class] or {} end
-    local variable = line:match("^local ([%w_]+) = {}")
+    local variable = line:match("^local ([%w_]+) = {}") or line:match('^local ([%w_]+) = require "clune')
     local field = line:match("^%-%-%-@field ([%w_]+)")
     local owner, joint, name, parameters = line:match("^function ([%w_]+)([.:])([%w_]+)%((.-)%)")
     local holder, alias = line:match("^([%w_]+)%.([%w_]+) = ")
     if variable then
-      class_of[variable] = classes[class]
+      class_of[variable], class = classes[class], nil
     elseif field then
       classes[class][field] = true
     elseif class_of[owner] then
@@ -43,8 +43,10 @@ end
 
 describe("the type definitions", function()
   local classes = {}
-  for path in T.run { "find", T.root .. "/bindings/types", "-name", "*.lua" }.out:gmatch("[^\n]+") do
-    read_definitions(path, classes)
+  local found = T.run { "find", T.root .. "/bindings/types", T.root .. "/bindings/lib", "-name", "*.lua" }
+  for path in found.out:gmatch("[^\n]+") do read_definitions(path, classes) end
+  for name, parameters in pairs(classes["clune.Methods"]) do
+    classes["clune.Context"][name], classes["clune.Array"][name] = parameters, parameters
   end
 
   it("name the module's functions", function()
