@@ -103,6 +103,7 @@ static clune_status configure(clune_context *context, const clune_context_desc *
   context->info = device->info;
   context->traits = device->traits;
   apply_traits(context, desc);
+  if (!quirks_prepare(device->traits.quirks)) return NO_MEMORY(context);
   context->settings = (Settings){
       .default_float = desc->default_float ? desc->default_float : CLUNE_FLOAT32,
       .fuse = desc->fuse != CLUNE_OFF,

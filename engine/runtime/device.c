@@ -76,7 +76,7 @@ static void ask_abilities(Query *query, Device *device) {
   device->traits.unified_memory = unified;
   device->traits.gpu_shaped = device->info.type != CLUNE_DEVICE_CPU;
   device->traits.nvidia = strstr(device->info.platform, "NVIDIA") != NULL;
-  device->traits.quirks = quirks_of(&device->info);
+  device->traits.quirks = quirks_of(&device->info, device->versions);
   device->traits.checks_memory = strstr(device->info.platform, "Oclgrind") != NULL;
 }
 

@@ -12,7 +12,7 @@ typedef struct Device {
   Traits traits; /* before any setting is applied */
   cl_uint megahertz;
   bool usable, exact_division;
-  char versions[768]; /* of the platform, the device and the driver */
+  char versions[768]; /* of the driver, the device and the platform */
 } Device;
 
 cl_int device_describe(cl_device_id id, Device *device);

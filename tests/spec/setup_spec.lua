@@ -4,6 +4,7 @@ local T = require "support"
 local apt = {
   ["dpkg-query"] = "echo installed gcc; echo config-files make",
   ["apt-get"] = 'echo "apt-get $*"',
+  ["apt-cache"] = "echo '  Candidate: 21.10-1'",
 }
 
 local function run_setup(arguments, ...)
@@ -12,7 +13,7 @@ local function run_setup(arguments, ...)
     for name, body in pairs(more) do mocks[name] = body end
   end
   for name, body in pairs(mocks) do T.write_file(folder .. "/" .. name, "#!/bin/sh\n" .. body .. "\n") end
-  local link = 'chmod +x *; for tool in bash comm env sed sort true; do ln -s "$(which $tool)" .; done'
+  local link = 'chmod +x *; for tool in bash comm env paste sed sort true; do ln -s "$(which $tool)" .; done'
   assert.equal(0, T.run({ "sh", "-ec", link }, { cwd = folder }).status)
   local result = T.run({ T.root .. "/scripts/setup", table.unpack(arguments) }, { env = { PATH = folder } })
   assert.equal("", result.out)
@@ -31,6 +32,13 @@ describe("scripts/setup", function()
     assert.equal(0, status)
     assert.matches("\napt%-get %-qq install", said)
     assert.not_matches("sudo", said)
+  end)
+
+  it("goes on without an optional package that the distribution lacks", function()
+    assert.matches("install %-y [^\n]* oclgrind ", select(2, run_setup({ "test" }, apt, sudo)))
+    local status, said = run_setup({ "test" }, apt, sudo, { ["apt-cache"] = "echo '  Candidate: (none)'" })
+    assert.equal(0, status)
+    assert.not_matches("oclgrind", said:match("install %-y [^\n]* make [^\n]*"))
   end)
 
   it("says why it cannot, and what root must run", function()

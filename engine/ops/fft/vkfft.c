@@ -66,8 +66,10 @@ static cl_mem memory_handle(int index) {
 }
 
 static int memory_index(cl_mem memory) {
-  require(memory != NULL);
-  return (int)((size_t *)memory - recorder->recording->memory_bytes);
+  int index = 0;
+  while (index < FFT_MOST_MEMORIES && memory != memory_handle(index)) index++;
+  require(index < FFT_MOST_MEMORIES);
+  return index;
 }
 
 static cl_int add_step(const FftStep *step) {
@@ -116,7 +118,7 @@ static cl_int record_launch(cl_kernel kernel, const size_t *global, const size_t
 }
 
 /* setlocale would change the whole process; vkfft_record changes this thread. */
-static char *keep_locale(void) {
+__attribute__((unused)) static char *keep_locale(void) {
   return "";
 }
 
@@ -138,6 +140,7 @@ static char *keep_locale(void) {
   record_launch(kernel, global, group)
 #define clEnqueueWriteBuffer(queue, memory, blocking, offset, size, bytes, ...) \
   record_upload(memory, memcpy(allocate(size), bytes, size))
+#define clEnqueueReadBuffer(...) (require(false), CL_SUCCESS)
 #define clBuildProgram(...) CL_SUCCESS
 #define clFinish(queue) CL_SUCCESS
 #define clReleaseCommandQueue(queue) CL_SUCCESS
@@ -163,6 +166,11 @@ static VkFFTConfiguration configure(const FftProblem *problem) {
                                       .useLUT = 1,
                                       /* Rows packed in pairs share their NaNs and their errors. */
                                       .disableMergeSequencesR2C = 1};
+#if __has_include(<vkFFT/vkFFT_Structs/vkFFT_Structs.h>)
+  /* From 1.3 on, Rader's method would read a table back from the device while it plans. */
+  configuration.fixMinRaderPrimeFFT = configuration.fixMaxRaderPrimeFFT = FFT_LEAST_SLOW_PRIME;
+  configuration.fixMinRaderPrimeMult = configuration.fixMaxRaderPrimeMult = FFT_LEAST_SLOW_PRIME;
+#endif
   if (problem->inner > 1) {
     configuration.FFTdim = 2;
     configuration.size[0] = problem->inner;

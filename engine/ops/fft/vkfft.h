@@ -15,6 +15,9 @@ typedef struct FftProblem {
   bool divides; /* an inverse, by its length */
 } FftProblem;
 
+/* VkFFT does a length with such a factor as a convolution. */
+enum { FFT_LEAST_SLOW_PRIME = 17 };
+
 /* The device that VkFFT is told of. */
 typedef struct FftTarget {
   uint32_t vendor;
