@@ -39,6 +39,10 @@ typedef struct ModuleState {
   bool forbid_files;  /* set by a host: scripts may not name a path */
   bool forbid_source; /* set by a host: scripts may not supply device code */
   bool forbid_open;   /* set by a host: scripts may not open contexts of their own */
+  /* Set by a host, beside forbid_source: kernels in Lua still run, checked and with bounded loops.
+   */
+  bool allow_lua_kernels;
+  bool hide_leftovers; /* set by a host: no array may show what its memory held before */
   const ObjectType *array_type;
   struct Scope *default_scope;
   struct Scope *library_scope; /* has the context of the running composite */

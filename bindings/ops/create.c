@@ -48,6 +48,7 @@ static int full(Call *call) {
 }
 
 static int empty(Call *call) {
+  if (call->state->hide_leftovers) return constant(call);
   clune_shape shape = check_shape(call, 1, "the shape");
   clune_dtype dtype = optional_dtype(call, 2);
   clune_context *context = call_context(call);

@@ -67,6 +67,7 @@
 #define CLUNE_H
 
 #include "clune/array.h"
+#include "clune/budget.h"
 #include "clune/color.h"
 #include "clune/context.h"
 #include "clune/elementwise.h"
@@ -78,6 +79,7 @@
 #include "clune/opencl.h"
 #include "clune/operation.h"
 #include "clune/random.h"
+#include "clune/reading.h"
 #include "clune/reduce.h"
 #include "clune/scan.h"
 #include "clune/sort.h"

@@ -137,6 +137,7 @@ static clune_status start(clune_context *context, const clune_context_desc *desc
   context->log_user = desc->log_user;
   link_init(&context->kernels.recent);
   pool_open(context);
+  downloads_open(context);
   if (desc->disk_cache != CLUNE_OFF) TRY(cache_open(&context->cache, desc->cache_dir, why));
   TRY(process_lock(why));
   clune_status status = connect_device(context, desc, why);
@@ -184,6 +185,7 @@ static void shut_down(clune_context *context) {
   process_drop_guard(&context->exit_guard);
   flight_landed(context);
   transfer_trim(context);
+  downloads_close(context);
   profile_close(context);
   kernel_table_close(context);
   pool_close(context);
@@ -244,6 +246,7 @@ clune_status clune_trim(clune_context *context) {
     if (attachment->trim) attachment->trim(context, attachment->state);
   }
   transfer_trim(context);
+  downloads_trim(context);
   pool_trim(context);
   return CLUNE_OK;
 }

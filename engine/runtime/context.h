@@ -81,6 +81,8 @@ struct clune_context {
   Flight flight;
   Pool pool;
   Staging staging;
+  Downloads downloads;
+  Spending spending;
   Profile profile;
   KernelTable kernels;
 };

@@ -89,6 +89,11 @@ void deferred_expect(clune_context *context) {
   if (state_of(context)) state_of(context)->expected = true;
 }
 
+cl_mem deferred_suspect(const clune_context *context) {
+  const Deferred *deferred = state_of(context);
+  return deferred && deferred->expected ? deferred->record : NULL;
+}
+
 static const char *find_line(const Deferred *deferred, const Fault *fault) {
   const Site *site = find_site(deferred, fault->site);
   const char *line = site ? site->lines : NULL;

@@ -22,6 +22,9 @@ clune_status deferred_record(clune_context *context, cl_mem *record);
 /* Call after queuing a kernel that was given the record. Waits cost nothing extra otherwise. */
 void deferred_expect(clune_context *context);
 
+/* The record if a fault may be in it, else NULL. Its first uint32_t is not zero once one is. */
+cl_mem deferred_suspect(const clune_context *context);
+
 /* If a fault may have been recorded, waits, and gives it once as CLUNE_INVALID. */
 clune_status deferred_check(clune_context *context);
 

@@ -109,6 +109,17 @@ static clune_status check_limit(clune_context *context, size_t bytes) {
               quantity_of_bytes(context->settings.memory_limit).text);
 }
 
+clune_status pool_reserve(clune_context *context, size_t bytes) {
+  TRY(check_limit(context, bytes));
+  shrink_to(context, room_left(context) - bytes);
+  count_live(context, bytes);
+  return CLUNE_OK;
+}
+
+void pool_unreserve(clune_context *context, size_t bytes) {
+  context->stats.bytes_live -= bytes;
+}
+
 /* Before the driver is asked for more: keeps the total under the limit, and the idle part near the
  * most that has been in use, however the sizes wander. */
 static clune_status make_room(clune_context *context, size_t bytes) {

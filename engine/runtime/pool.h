@@ -18,4 +18,8 @@ clune_status pool_adopt(clune_context *context, cl_mem memory, Block **block);
 /* Never fails. NULL is allowed, and so is a closed context. */
 void pool_give(clune_context *context, Block *block);
 
+/* Counts memory that is no block as in use, within the limit. The context must be open. */
+clune_status pool_reserve(clune_context *context, size_t bytes);
+void pool_unreserve(clune_context *context, size_t bytes);
+
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/program.h"
 
+#include "runtime/budget.h"
 #include "runtime/options.h"
 
 #include <stdlib.h>
@@ -175,6 +176,7 @@ static clune_status load_or_build(clune_context *context, const ProgramRequest *
 clune_status program_build(clune_context *context, const ProgramRequest *request,
                            Program *program) {
   *program = (Program){0};
+  TRY(budget_check(context));
   if (request->dependencies) TRY(text_check(request->dependencies, &context->error));
   Text key = {0};
   if (cache_is_on(&context->cache)) write_key(context, request, &key);

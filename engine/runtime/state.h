@@ -3,6 +3,7 @@
 #ifndef RUNTIME_STATE_H
 #define RUNTIME_STATE_H
 
+#include "clune/budget.h"
 #include "clune/context.h"
 #include "runtime/link.h"
 
@@ -14,7 +15,16 @@ enum { FLIGHT_MARKERS = 4, FLIGHT_INTERVAL = 256 };
 typedef struct Flight {
   cl_event markers[FLIGHT_MARKERS];
   unsigned oldest, commands;
+  /* Under a budget: the work before each marker and after the last, by estimate. */
+  double seconds[FLIGHT_MARKERS], unmarked_seconds;
 } Flight;
+
+typedef struct Spending {
+  const clune_budget *budget; /* NULL for none */
+  uint64_t host_bytes;
+  double announced;      /* seconds of work */
+  uint64_t announced_at; /* the count of launches then */
+} Spending;
 
 /* What a wait gives when the command failed, rather than the wait itself. */
 enum { COMMAND_FAILED = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST };
@@ -23,6 +33,17 @@ enum { COMMAND_FAILED = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST };
 clune_status flight_admit(clune_context *context);
 /* Waits for an event, if there is one, and forgets it. Any thread may call this. */
 cl_int flight_wait(cl_event *event);
+/* False too for no event, and if the driver will not say: a wait then finds out. */
+bool flight_is_running(cl_event event);
+/* Under a budget, waits for a flushed event in a way that can be stopped. Otherwise does nothing.
+ */
+clune_status flight_watch(clune_context *context, cl_event event);
+/* The same for the whole queue. Call before an OpenCL call that blocks. */
+clune_status flight_before_blocking(clune_context *context);
+/* flight_watch, then flight_wait. */
+clune_status flight_await(clune_context *context, cl_event *event);
+/* Queues a marker, and flushes. */
+clune_status flight_mark(clune_context *context, cl_event *marker);
 void flight_forget(clune_context *context, cl_event *event);
 /* Call when the queue is known to be empty. */
 void flight_landed(clune_context *context);
@@ -50,6 +71,19 @@ typedef struct Stage {
   unsigned char *bytes;
   size_t size;
 } Stage;
+
+/* Unless `blocking`, only queued commands may use the bytes until one of them has finished. */
+clune_status stage_create(clune_context *context, Stage *stage, size_t size, cl_bool blocking);
+void stage_free(clune_context *context, Stage *stage);
+
+typedef struct Downloads {
+  Link active, idle; /* the latest first */
+} Downloads;
+
+void downloads_open(clune_context *context);
+/* For these two the queue must be empty. */
+void downloads_trim(clune_context *context);
+void downloads_close(clune_context *context);
 
 enum { RING_SEGMENTS = 4 };
 

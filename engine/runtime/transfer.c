@@ -11,7 +11,7 @@ enum {
   RING_ALIGNMENT = 64,
 };
 
-static void stage_free(clune_context *context, Stage *stage) {
+void stage_free(clune_context *context, Stage *stage) {
   if (!stage->pinned) {
     free(stage->bytes);
   } else if (context_is_open(context)) {
@@ -22,29 +22,34 @@ static void stage_free(clune_context *context, Stage *stage) {
   *stage = (Stage){0};
 }
 
-static clune_status stage_pin(clune_context *context, Stage *stage, size_t size) {
+static clune_status stage_pin(clune_context *context, Stage *stage, size_t size, cl_bool blocking) {
+  if (blocking) TRY(flight_before_blocking(context));
   cl_int code = CL_SUCCESS;
   stage->pinned =
       clCreateBuffer(context->opencl, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
   TRY(context_check_call(context, code, "clCreateBuffer"));
-  stage->bytes = clEnqueueMapBuffer(context->queue, stage->pinned, CL_TRUE,
+  stage->bytes = clEnqueueMapBuffer(context->queue, stage->pinned, blocking,
                                     CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &code);
   if (code != CL_SUCCESS) stage_free(context, stage);
   return context_check_call(context, code, "clEnqueueMapBuffer");
+}
+
+clune_status stage_create(clune_context *context, Stage *stage, size_t size, cl_bool blocking) {
+  if (context->traits.unified_memory || size > context->traits.max_allocation) {
+    stage->bytes = malloc(size);
+    if (!stage->bytes) return NO_MEMORY(context);
+  } else {
+    TRY(stage_pin(context, stage, size, blocking));
+  }
+  stage->size = size;
+  return CLUNE_OK;
 }
 
 /* No queued command may be using a stage that has to grow. */
 static clune_status stage_reserve(clune_context *context, Stage *stage, size_t size) {
   if (size <= stage->size) return CLUNE_OK;
   stage_free(context, stage);
-  if (context->traits.unified_memory || size > context->traits.max_allocation) {
-    stage->bytes = malloc(size);
-    if (!stage->bytes) return NO_MEMORY(context);
-  } else {
-    TRY(stage_pin(context, stage, size));
-  }
-  stage->size = size;
-  return CLUNE_OK;
+  return stage_create(context, stage, size, CL_TRUE);
 }
 
 void transfer_trim(clune_context *context) {
@@ -62,12 +67,11 @@ void transfer_trim(clune_context *context) {
 /* Marks the end of the uploads from the present segment, and moves to the next. */
 static clune_status ring_turn(clune_context *context, Ring *ring) {
   size_t next = (ring->segment + 1) % RING_SEGMENTS;
-  TRY(context_check_call(context, flight_wait(&ring->passed[next]), "clWaitForEvents"));
-  cl_int code = clEnqueueMarkerWithWaitList(context->queue, 0, NULL, &ring->passed[ring->segment]);
-  TRY(context_check_call(context, code, "clEnqueueMarkerWithWaitList"));
+  TRY(flight_await(context, &ring->passed[next]));
+  TRY(flight_mark(context, &ring->passed[ring->segment]));
   ring->segment = next;
   ring->used = 0;
-  return context_check_call(context, clFlush(context->queue), "clFlush");
+  return CLUNE_OK;
 }
 
 static clune_status upload_small(clune_context *context, cl_mem target, size_t offset,
@@ -105,6 +109,7 @@ static clune_status upload_in_chunks(clune_context *context, cl_mem target, size
 clune_status transfer_upload(clune_context *context, cl_mem target, size_t offset,
                              const void *source, size_t length) {
   if (!length) return CLUNE_OK;
+  if (length > SMALL_TRANSFER) TRY(flight_before_blocking(context));
   if (length <= SMALL_TRANSFER)
     TRY(upload_small(context, target, offset, source, length));
   else if (context->traits.unified_memory)
@@ -117,6 +122,7 @@ clune_status transfer_upload(clune_context *context, cl_mem target, size_t offse
 
 static clune_status download_directly(clune_context *context, cl_mem source, size_t offset,
                                       void *target, size_t length) {
+  TRY(flight_before_blocking(context));
   TRY(deferred_check(context));
   cl_int code =
       clEnqueueReadBuffer(context->queue, source, CL_TRUE, offset, length, target, 0, NULL, NULL);

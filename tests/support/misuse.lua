@@ -56,6 +56,7 @@ local objects = {
   array = arrays,
   flat = { "cl.ones { 2, 3 }:transpose().flat", "cl.zeros(0).flat" },
   rng = { "cl.rng(1)" },
+  fetch = { "cl.ones(5000):fetch()", "cl.array { 1, 2 }:fetch()" },
   kernel = { "kernel" },
   map = { "map" },
   reduce = { "reduce" },

@@ -39,7 +39,8 @@ typedef enum clune_status {
   CLUNE_DRIVER, /* an OpenCL call failed */
   CLUNE_FILE,   /* a file could not be read, parsed or written */
   CLUNE_CLOSED, /* the context was closed, or belongs to the parent of this process */
-  CLUNE_SCRIPT  /* a Lua error, from clune_lua.h */
+  CLUNE_SCRIPT, /* a Lua error, from clune_lua.h */
+  CLUNE_STOPPED /* by the host, through a clune_budget */
 } clune_status;
 
 /* Receives the cause of a failure from calls that have no context to keep it on. */
