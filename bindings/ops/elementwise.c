@@ -32,6 +32,7 @@ int apply_operation(Call *call) {
   return push_result(call, op, operands);
 }
 
-#define OPERATION(op, name, arity, ...) {name, apply_operation, arity, METHOD, op},
+#define OPERATION(op, name, arity, ...) \
+  {name, apply_operation, arity, (op) == CLUNE_SCALE ? INTERNAL : METHOD, op},
 
 TOPIC(elementwise) = {CLUNE_OP_TABLE(OPERATION){NULL}};

@@ -139,11 +139,52 @@ static clune_status make_power(clune_context *context, const clune_operand *oper
   return status;
 }
 
+static bool is_real(const clune_operand *operand) {
+  return operand->array ? !dtype_is_complex(operand->array->dtype) : is_real_number(operand);
+}
+
+static clune_status make_complex_product(clune_context *context, const clune_operand *operands,
+                                         clune_dtype dtype, Node **node) {
+  bool swap = is_real(&operands[0]);
+  clune_operand ordered[] = {operands[swap], operands[!swap]};
+  return make_operation(context, is_real(&ordered[1]) ? CLUNE_SCALE : CLUNE_MULTIPLY, ordered,
+                        dtype, node);
+}
+
+/* -1 if the operand is a lower bound, 1 if it is an upper one, else 0. */
+static int bound_side(clune_op op, int operand) {
+  if (op == CLUNE_CLIP) return operand == 0 ? 0 : operand == 1 ? -1 : 1;
+  return (op == CLUNE_MINIMUM) - (op == CLUNE_MAXIMUM);
+}
+
+static clune_scalar integer_limit(clune_dtype dtype, int side) {
+  bool has_sign = dtype_kind(dtype) == CLUNE_KIND_SIGNED;
+  uint64_t highest = UINT64_MAX >> (64 - 8 * dtype_size(dtype) + has_sign);
+  return (clune_scalar){dtype_kind(dtype), (int64_t)(side > 0 ? highest : has_sign ? ~highest : 0)};
+}
+
+/* A bound beyond all values of the dtype holds none of them back, and nor does the dtype's own. */
+static clune_status make_bounded(clune_context *context, clune_op op, const clune_operand *operands,
+                                 clune_dtype dtype, Node **node) {
+  clune_operand within[MAX_ARITY] = {0};
+  for (int k = 0; k < operation_table[op].arity; k++) {
+    int side = bound_side(op, k);
+    within[k] = operands[k];
+    if (side && !operands[k].array && scalar_side(operands[k].scalar, dtype) == side)
+      within[k].scalar = integer_limit(dtype, side);
+  }
+  return make_operation(context, op, within, dtype, node);
+}
+
 static clune_status make_node(clune_context *context, clune_op op, const clune_operand *operands,
                               Node **node) {
   clune_dtype dtype = CLUNE_AUTO;
   TRY(choose_dtype(context, op, operands, &dtype));
   if (op == CLUNE_POWER) return make_power(context, operands, dtype, node);
+  if (op == CLUNE_MULTIPLY && dtype_is_complex(dtype))
+    return make_complex_product(context, operands, dtype, node);
+  if (bound_side(op, 1) && dtype_is_integer(dtype))
+    return make_bounded(context, op, operands, dtype, node);
   if (operation_table[op].rule & GIVES_BOOL && operation_table[op].arity == 2) {
     if (is_integers_and_number(&operands[0], &operands[1]))
       return compare_with_number(op, operands[0].array, operands[1].scalar, node);

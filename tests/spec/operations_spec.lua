@@ -202,8 +202,8 @@ describe("operations", function()
     local header, listed, count = T.read_file(T.root .. "/engine/include/clune/op_table.h"), {}, 0
     for _, row in ipairs(operations) do listed[row[1]] = true end
     for name in header:gmatch 'CLUNE_[%u%d_]+, "([%l%d_]+)"' do
-      assert.is_true(listed[name], name)
-      count = count + 1
+      assert.are.equal(name ~= "scale" or nil, listed[name], name) -- complex_spec has that one
+      count = count + (listed[name] and 1 or 0)
     end
     assert.are.equal(#operations, count)
   end)

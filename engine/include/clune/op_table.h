@@ -83,7 +83,9 @@
   CLUNE_OP_ALIKE(ROW, CLUNE_IMAG, "imag", 1, GIVES_REAL, "(T)0", "a.y") \
   CLUNE_OP_ALIKE(ROW, CLUNE_CONJ, "conj", 1, 0, "a", "(T)(a.x, -a.y)") \
   ROW(CLUNE_ANGLE, "angle", 1, TO_FLOAT | GIVES_REAL | COSTLY, 0, 0, 0, "atan2((T)0, a)", \
-      "atan2(a.y, a.x)")
+      "atan2(a.y, a.x)") \
+  /* What CLUNE_MULTIPLY does when `b` is real. Lua has no name for it. */ \
+  ROW(CLUNE_SCALE, "scale", 2, 0, 0, 0, 0, 0, "F(scale)(a, b.x)")
 /* clang-format on */
 
 #endif
