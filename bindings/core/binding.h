@@ -161,6 +161,7 @@ void push_shape(Call *call, const clune_shape *shape);
 int check_axis(Call *call, int index, int ndim);
 /* An axis, or a list of different ones. */
 clune_axes check_axes(Call *call, int index, int ndim);
+clune_axes check_repeatable_axes(Call *call, int index, int ndim);
 
 /* Pushes memory that lasts while it is on the stack, aligned for any dtype, and not zeroed. */
 void *push_buffer(Call *call, size_t count, size_t size);
@@ -183,7 +184,7 @@ const char *option_string(Call *call, int options, const char *key, const char *
 int option_enum(Call *call, int options, const char *key, const char *const *names, int fallback);
 clune_dtype option_dtype(Call *call, int options); /* the key "dtype"; else CLUNE_AUTO */
 
-/* The one of `names` that `word` is probably a slip for, or NULL. */
+/* The one of `names` that `word` is a slip or an abbreviation for. NULL if none or several are. */
 const char *nearest_name(const char *word, const char *const *names);
 
 /* Arrays */

@@ -9,43 +9,6 @@ static size_t smaller(size_t a, size_t b) {
   return a < b ? a : b;
 }
 
-static int lower_case(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-/* Insertions, deletions, replacements and swaps of neighbours each count one; case is ignored. */
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
-  size_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
-  for (size_t i = 0; i <= a_length; i++) cost[i][0] = i;
-  for (size_t j = 0; j <= b_length; j++) cost[0][j] = j;
-  for (size_t i = 1; i <= a_length; i++)
-    for (size_t j = 1; j <= b_length; j++) {
-      size_t replaced = cost[i - 1][j - 1] + (lower_case(a[i - 1]) != lower_case(b[j - 1]));
-      cost[i][j] = smaller(replaced, smaller(cost[i - 1][j], cost[i][j - 1]) + 1);
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
-    }
-  return cost[a_length][b_length];
-}
-
-const char *nearest_name(const char *word, const char *const *names) {
-  size_t length = strlen(word), best = SIZE_MAX;
-  const char *nearest = NULL;
-  for (; *names && length <= LONGEST_NAME; names++) {
-    size_t name_length = strlen(*names);
-    if (name_length > LONGEST_NAME) continue;
-    size_t distance = edit_distance(word, length, *names, name_length);
-    bool is_part =
-        smaller(length, name_length) >= 3 && (strstr(*names, word) || strstr(word, *names));
-    if (distance > (length + 2) / 3 && !is_part) continue;
-    /* Ties go by the alphabet, since some lists come in the order of a hash table. */
-    if (distance > best || (nearest && distance == best && strcmp(*names, nearest) > 0)) continue;
-    best = distance;
-    nearest = *names;
-  }
-  return nearest;
-}
-
 static int position_in(lua_State *L, int index, const char *const *names) {
   if (lua_type(L, index) != LUA_TSTRING) return -1;
   size_t length;

@@ -229,13 +229,18 @@ int check_axis(Call *call, int index, int ndim) {
   return engine_axis(call, check_integer(call, index, "the axis"), ndim);
 }
 
-clune_axes check_axes(Call *call, int index, int ndim) {
+clune_axes check_repeatable_axes(Call *call, int index, int ndim) {
   int64_t listed[CLUNE_MAX_AXES];
   unwrap_axis(call, index);
   clune_axes axes = {check_integers(call, index, "the axis", listed)};
+  for (int i = 0; i < axes.count; i++) axes.axes[i] = engine_axis(call, listed[i], ndim);
+  return axes;
+}
+
+clune_axes check_axes(Call *call, int index, int ndim) {
+  clune_axes axes = check_repeatable_axes(call, index, ndim);
   unsigned seen = 0;
   for (int i = 0; i < axes.count; i++) {
-    axes.axes[i] = engine_axis(call, listed[i], ndim);
     if (seen & 1U << axes.axes[i]) raise_error(call, "axis %d is listed twice", axes.axes[i] + 1);
     seen |= 1U << axes.axes[i];
   }

@@ -138,12 +138,12 @@ static int open_context(Call *call) {
   luaL_checkstack(L, 8, NULL);
   Scope *scope = push_scope(L);
   push_module(L, -1);
-  lua_createtable(L, 0, 1);
+  lua_getmetatable(L, -1);
   push_function(L, &(FunctionRow){"close", close_context, ANY_COUNT}, -3);
   lua_pushvalue(L, -1);
   lua_setfield(L, -4, "close");
   lua_setfield(L, -2, "__close");
-  lua_setmetatable(L, -2);
+  lua_pop(L, 1);
   clune_message why;
   if (clune_open(&desc, &scope->context, &why) != CLUNE_OK) raise_message(call, why.text);
   return 1;

@@ -3,6 +3,7 @@
 #include "function_lists.h"
 #include "module.h"
 #include "module/library.h"
+#include "module/misses.h"
 
 #include <clune_lua.h>
 #include <string.h>
@@ -73,6 +74,7 @@ void push_module(lua_State *L, int scope_index) {
   lua_newtable(L);
   add_topics(L, scope_index, 1U << FUNCTION | 1U << METHOD);
   add_composites(L, scope_index, 1U << FUNCTION | 1U << METHOD);
+  watch_misses(L);
   lua_pushstring(L, clune_version());
   lua_setfield(L, -2, "version");
   set_table_scope(L, -1, scope_index);

@@ -76,13 +76,13 @@ static int range(Call *call) {
 }
 
 static int linspace(Call *call) {
-  double first = check_number(call, 1, "the first value");
-  double last = check_number(call, 2, "the last value");
+  clune_scalar first = check_real(call, 1, "the first value");
+  clune_scalar last = check_real(call, 2, "the last value");
   int64_t count = check_integer_in(call, 3, "the count", 0, INT64_MAX);
   clune_dtype dtype = optional_dtype(call, 4);
   clune_context *context = call_context(call);
   clune_array **result = push_array(call);
-  ENGINE(call, clune_linspace(context, first, last, count, dtype, result));
+  ENGINE(call, clune_linspace_scalars(context, first, last, count, dtype, result));
   return 1;
 }
 

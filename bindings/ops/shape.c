@@ -86,8 +86,9 @@ static int roll(Call *call) {
   clune_array *array = check_array(call, 1, "the input");
   int64_t shifts[CLUNE_MAX_AXES];
   int count = check_integers(call, 2, "the shift", shifts);
-  clune_axes listed;
-  const clune_axes *axes = optional_axes(call, 3, array, &listed);
+  clune_axes listed = {0};
+  if (given(call, 3)) listed = check_repeatable_axes(call, 3, ndim_of(array));
+  const clune_axes *axes = given(call, 3) ? &listed : NULL;
   int needed = axes ? axes->count : 1;
   if (count != 1 && count != needed)
     raise_error(call, "needs one shift, or one for each axis listed; got %d shifts for %d axes",

@@ -4,6 +4,7 @@
 local read_line = ...
 
 local cl = require "clune"
+local add_hint = debug.getregistry()["clune.add_hint"] ---@type fun(message: string): string
 
 -- The user is free to reuse these global names.
 local globals, table, io, debug = _G, table, io, debug
@@ -127,7 +128,7 @@ end
 ---@param problem any
 ---@return string
 local function describe(problem)
-  local trace = debug.traceback(show(problem, 0), 2):gsub("\n\t%[clune%] repl.*", "")
+  local trace = debug.traceback(add_hint(show(problem, 0)), 2):gsub("\n\t%[clune%] repl.*", "")
   local _, frames = trace:gsub("\n\t[^[]", "")
   return frames > 1 and trace or (trace:gsub("\nstack traceback:.*", ""))
 end

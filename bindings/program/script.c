@@ -1,5 +1,6 @@
 /* Running scripts and statements, as the `lua` program does. */
 #include "core/load.h"
+#include "module/misses.h"
 #include "program.h"
 
 #include <stdio.h>
@@ -16,6 +17,9 @@ static int add_traceback(lua_State *L) {
   const char *message = lua_tostring(L, 1);
   if (!message && luaL_callmeta(L, 1, "__tostring")) message = lua_tostring(L, -1);
   if (!message) message = lua_pushfstring(L, "the error is a %s value", luaL_typename(L, 1));
+  lua_getfield(L, LUA_REGISTRYINDEX, HINT_FUNCTION);
+  lua_pushstring(L, message);
+  if (lua_pcall(L, 1, 1, 0) == LUA_OK) message = lua_tostring(L, -1);
   luaL_traceback(L, L, message, 1);
   return 1;
 }

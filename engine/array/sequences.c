@@ -73,8 +73,6 @@ static clune_status make_ramp(clune_context *context, const Ramp *ramp, clune_dt
   static const Routine double_ramp = {"fused_ramp_float64", {embedded_elementwise_ramp_cl}};
   clune_shape shape = {1, {ramp->count}};
   TRY(shape_check(&shape, &context->error));
-  if (!dtype_is_inexact(dtype))
-    return from_function(context, &shape, dtype, floored_ramp_value, ramp, result);
   if (array_suits_host(context, ramp->count))
     return from_function(context, &shape, dtype, ramp_value, ramp, result);
   bool single = !dtype_needs_float64(dtype);
@@ -92,15 +90,65 @@ static clune_status make_ramp(clune_context *context, const Ramp *ramp, clune_dt
   return array_of_dtype(node, dtype, result);
 }
 
-clune_status clune_linspace(clune_context *context, double first, double last, int64_t count,
-                            clune_dtype dtype, clune_array **result) {
+/* Evenly spaced integers, of which doubles would hold only the first 53 bits. */
+typedef struct WholeRamp {
+  Ramp rough;
+  clune_scalar ends[2];
+  bool exact[2]; /* whether each end is a value of the dtype */
+} WholeRamp;
+
+/* k * span / steps, rounded down, for k <= steps <= 2^48. */
+static uint64_t share_of(uint64_t span, uint64_t k, uint64_t steps) {
+  uint64_t rest = span % steps, guess = (uint64_t)((double)k * (double)rest / (double)steps);
+  int64_t excess = (int64_t)(k * rest - guess * steps); /* small, so wrapping does no harm */
+  return k * (span / steps) + guess + (excess >= (int64_t)steps) - (excess < 0);
+}
+
+static clune_scalar whole_ramp_value(const void *data, int64_t k) {
+  const WholeRamp *ramp = data;
+  int64_t steps = ramp->rough.count - 1;
+  if ((k == 0 || k == steps) && ramp->exact[k > 0]) return ramp->ends[k > 0];
+  if (!ramp->exact[0] || !ramp->exact[1]) return floored_ramp_value(&ramp->rough, k);
+  uint64_t flip = ramp->ends[0].kind == CLUNE_KIND_SIGNED ? (uint64_t)1 << 63 : 0;
+  bool falls = ((uint64_t)ramp->ends[1].integer ^ flip) < ((uint64_t)ramp->ends[0].integer ^ flip);
+  clune_scalar value = ramp->ends[falls];
+  uint64_t low = (uint64_t)value.integer, span = (uint64_t)ramp->ends[!falls].integer - low;
+  value.integer =
+      (int64_t)(low + share_of(span, (uint64_t)(falls ? steps - k : k), (uint64_t)steps));
+  return value;
+}
+
+static clune_status make_whole_ramp(clune_context *context, WholeRamp ramp, clune_dtype dtype,
+                                    clune_array **result) {
+  clune_shape shape = {1, {ramp.rough.count}};
+  TRY(shape_check(&shape, &context->error));
+  for (int end = 0; end < 2; end++) {
+    Element element;
+    ramp.exact[end] = !scalar_side(ramp.ends[end], dtype) &&
+                      clune_scalar_store(ramp.ends[end], dtype, &element, NULL) == CLUNE_OK;
+    if (ramp.exact[end]) ramp.ends[end] = clune_scalar_load(dtype, &element);
+  }
+  return from_function(context, &shape, dtype, whole_ramp_value, &ramp, result);
+}
+
+clune_status clune_linspace_scalars(clune_context *context, clune_scalar first, clune_scalar last,
+                                    int64_t count, clune_dtype dtype, clune_array **result) {
   TRY(context_check(context));
   TRY(context_resolve_dtype(context, &dtype));
   if (count < 0) return INVALID(context, "the count must be 0 or more, not %" PRId64, count);
-  if (!isfinite(first) || !isfinite(last)) return INVALID(context, "both ends must be finite");
-  Ramp ramp = {count, first, count > 1 ? (last - first) / (double)(count - 1) : 0,
-               count > 1 ? last : first};
-  return make_ramp(context, &ramp, dtype, result);
+  if (first.kind > CLUNE_KIND_FLOAT || last.kind > CLUNE_KIND_FLOAT)
+    return INVALID(context, "both ends must be real");
+  double from = scalar_real(first), to = scalar_real(last);
+  if (!isfinite(from) || !isfinite(to)) return INVALID(context, "both ends must be finite");
+  Ramp ramp = {count, from, count > 1 ? (to - from) / (double)(count - 1) : 0,
+               count > 1 ? to : from};
+  if (dtype_is_inexact(dtype)) return make_ramp(context, &ramp, dtype, result);
+  return make_whole_ramp(context, (WholeRamp){ramp, {first, last}}, dtype, result);
+}
+
+clune_status clune_linspace(clune_context *context, double first, double last, int64_t count,
+                            clune_dtype dtype, clune_array **result) {
+  return clune_linspace_scalars(context, clune_real(first), clune_real(last), count, dtype, result);
 }
 
 static clune_status refuse_length(clune_context *context) {

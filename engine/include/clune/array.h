@@ -26,6 +26,12 @@ CLUNE_API clune_status clune_range(clune_context *context, clune_scalar first, c
 CLUNE_API clune_status clune_linspace(clune_context *context, double first, double last,
                                       int64_t count, clune_dtype dtype, clune_array **result);
 
+/* The same for ends that no double holds. An integer dtype rounds down, exactly if both are whole.
+ */
+CLUNE_API clune_status clune_linspace_scalars(clune_context *context, clune_scalar first,
+                                              clune_scalar last, int64_t count, clune_dtype dtype,
+                                              clune_array **result);
+
 CLUNE_API clune_status clune_eye(clune_context *context, int64_t side, clune_dtype dtype,
                                  clune_array **result);
 
