@@ -10,7 +10,8 @@ local Array = {}
 ---and a column on the right.
 ---@param a clune.ArrayLike
 ---@param b clune.ArrayLike
+---@param options? { precision?: "full"|"fast" } "fast" lets a GPU round float32 factors to 11 bits
 ---@return clune.Array
-function cl.matmul(a, b) end
+function cl.matmul(a, b, options) end
 
 Array.matmul = cl.matmul

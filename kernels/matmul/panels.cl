@@ -1,84 +1,161 @@
-/* For CPUs: an item makes PANEL_ROWS rows of a strip that is one vector wide. It packs a panel of
- * the right operand, which stays in the first cache, and runs several rows at a time over it. */
+/* For CPUs: an item is a worker with scratch memory of its own. It packs PANEL_DEPTH of the right
+ * operand's columns into strips, which stay in the second cache, and runs a few packed rows of the
+ * left at a time along them, with the sums in registers. */
 
 typedef JOIN(PART, LANES) Vector;
-#define STRIP (IS_COMPLEX ? LANES / 2 : LANES)
-#define PANEL_DEPTH 256
-/* Twelve of AVX2's sixteen registers hold sums. A complex row has two: see finish. */
+#define LOAD(from) JOIN(vload, LANES)(0, (global const PART *)(from))
+#define STORE(value, to) JOIN(vstore, LANES)(value, 0, (global PART *)(to))
+#define PARTS (1 + IS_COMPLEX)
+#define WIDTH (LANES / PARTS) /* the elements of a vector */
+
+/* Sums fill half of AVX-512's registers, or twelve of AVX2's sixteen. A complex row has two. */
+#ifdef __AVX512F__
+#define SUMS 8
+#define VECTORS 2
+#else
 #define SUMS 6
-#define ROWS (IS_COMPLEX ? SUMS / 2 : SUMS)
-#define LOAD JOIN(vload, LANES)
-#define STORE JOIN(vstore, LANES)
+#define VECTORS 1
+#endif
+#define ROWS (SUMS / PARTS)
+#define STRIP (VECTORS * WIDTH)
+#define LEFT_PITCH (8 / PARTS)
 
 typedef union {
   Vector whole;
-  T elements[STRIP];
-} Strip;
+  T at[WIDTH];
+} Elements;
 
-void pack(Strip *panel, global const T *right, long8 strides, int deep, int wide) {
-  for (int k = 0; k < deep; k++, right += strides.s6) {
-    if (wide == STRIP && strides.s7 == 1) {
-      panel[k].whole = LOAD(0, (global const PART *)right);
-      continue;
+#if !IS_COMPLEX
+typedef JOIN(PART, 8) Eight;
+
+INLINE void transpose_eight(global T *to, int pitch, global const T *from, long stride, int lines) {
+  Eight a[8], b[8];
+  UNROLLED(i, 8) a[i] = vload8(0, from + min(i, lines - 1) * stride);
+  UNROLLED(round, 3) {
+    UNROLLED(i, 4) {
+      b[i] = (Eight)(a[2 * i].even, a[2 * i + 1].even);
+      b[i + 4] = (Eight)(a[2 * i].odd, a[2 * i + 1].odd);
     }
-    panel[k].whole = 0;
-    for (int x = 0; x < wide; x++) panel[k].elements[x] = right[x * strides.s7];
+    UNROLLED(i, 8) a[i] = b[i];
+  }
+  UNROLLED(i, 8) vstore8(a[i], 0, to + i * pitch);
+}
+#endif
+
+/* Packs `lines` in bundles of `bundle`: a bundle's lines lie side by side, `pitch` elements for
+ * each depth. What pads the last bundle is never stored in the result. */
+INLINE void pack(global T *to, int bundle, int pitch, global const T *from, long line_stride,
+                 long depth_stride, int lines, int depth, bool conjugate) {
+  int whole = line_stride == 1 && !conjugate && lines >= pitch ? (lines - pitch) / bundle + 1 : 0;
+  for (int k = 0; k < (whole ? depth : 0); k++)
+    for (int b = 0; b < whole; b++) UNROLLED(i, pitch * PARTS / 8) {
+        global const PART *source = (global const PART *)(from + k * depth_stride + b * bundle);
+        vstore8(vload8(i, source), i, (global PART *)(to + (b * depth + k) * pitch));
+      }
+  for (int first = whole * bundle; first < lines; first += bundle) {
+    global T *target = to + first / bundle * depth * pitch;
+    int count = min(lines - first, bundle), k = 0;
+    global const T *source = from + first * line_stride;
+#if !IS_COMPLEX
+    for (; depth_stride == 1 && k + 8 <= depth; k += 8)
+      for (int i = 0; i < count; i += 8)
+        transpose_eight(target + k * pitch + i, pitch, source + i * line_stride + k, line_stride,
+                        count - i);
+#endif
+    for (; k < depth; k++) {
+      UNROLLED(i, pitch * PARTS / 8) vstore8(0, i, (global PART *)(target + k * pitch));
+#pragma nounroll
+      for (int i = 0; i < count; i++)
+        target[k * pitch + i] = CONJUGATE_IF(conjugate, source[i * line_stride + k * depth_stride]);
+    }
   }
 }
 
+typedef enum { SET, ADD_TO, SUBTRACT_FROM } Deposit;
+
+#define COMBINE(how, old, sum) (how == SET ? (sum) : how == ADD_TO ? ADD(old, sum) : (old) - (sum))
+
 /* A complex row's sums are the strip times the real parts, and times the imaginary parts. */
-Vector finish(const Vector *sums, int row) {
+INLINE Vector finish(Vector sums[SUMS][VECTORS], int row, int v) {
 #if IS_COMPLEX
   Vector total;
-  total.even = sums[2 * row].even - sums[2 * row + 1].odd;
-  total.odd = sums[2 * row].odd + sums[2 * row + 1].even;
+  total.even = sums[2 * row][v].even - sums[2 * row + 1][v].odd;
+  total.odd = sums[2 * row][v].odd + sums[2 * row + 1][v].even;
   return total;
 #else
-  return sums[row];
+  return sums[row][v];
 #endif
 }
 
-void deposit(global T *output, Vector sum, int wide, bool first) {
-  Strip strip = {0};
-  if (!first && wide == STRIP) strip.whole = LOAD(0, (global const PART *)output);
-  for (int x = 0; !first && wide < STRIP && x < wide; x++) strip.elements[x] = output[x];
-  strip.whole = ADD_TERM(strip.whole, (Vector)1, sum);
-  if (wide == STRIP) STORE(strip.whole, 0, (global PART *)output);
-  for (int x = 0; wide < STRIP && x < wide; x++) output[x] = strip.elements[x];
+INLINE void multiply(Elements results[ROWS][VECTORS], global const T *left, global const T *right,
+                     int depth, int vectors) {
+  Vector sums[SUMS][VECTORS] = {{0}};
+  for (int k = 0; k < depth; k++, left += LEFT_PITCH, right += STRIP) UNROLLED(i, SUMS) {
+      Vector factor = ((global const PART *)left)[i];
+      UNROLLED(v, vectors)
+      sums[i][v] = ADD_TERM(sums[i][v], factor, ((global const Vector *)right)[v]);
+    }
+  UNROLLED(row, ROWS) UNROLLED(v, vectors) results[row][v].whole = finish(sums, row, v);
 }
 
-kernel void matmul(PRODUCT_PARAMS) {
-  long across = (sizes.s7 + STRIP - 1) / STRIP, down = (sizes.s6 + PANEL_ROWS - 1) / PANEL_ROWS;
-  long item = get_global_id(0), batch = item / (across * down);
-  long top = item / across % down * PANEL_ROWS, start = item % across * STRIP;
-  ENTER_BATCH(batch);
-  long bottom = min(top + PANEL_ROWS, sizes.s6), step = left_strides.s7 * (1 + IS_COMPLEX);
-  int wide = min(sizes.s7 - start, (long)STRIP);
+INLINE void deposit(global T *output, long stride, Elements results[ROWS][VECTORS], int rows,
+                    int columns, Deposit how) {
+#pragma nounroll
+  for (int row = 0; row < rows; row++, output += stride) {
+    UNROLLED(v, VECTORS)
+    if ((v + 1) * WIDTH <= columns)
+      STORE(COMBINE(how, LOAD(output + v * WIDTH), results[row][v].whole), output + v * WIDTH);
+#pragma nounroll
+    for (int x = columns / WIDTH * WIDTH; x < columns; x++)
+      output[x] = COMBINE(how, output[x], results[row][x / WIDTH].at[x % WIDTH]);
+  }
+}
 
-  Strip panel[PANEL_DEPTH];
-  for (long done = 0; done < depth; done += PANEL_DEPTH) {
-    int deep = min(depth - done, (long)PANEL_DEPTH);
-    pack(panel, right + done * right_strides.s6 + start * right_strides.s7, right_strides, deep,
-         wide);
-    for (long row = top; row < bottom; row += ROWS) {
-      global const PART *factors[SUMS];
-      Vector sums[SUMS];
-#pragma unroll
-      for (int i = 0; i < SUMS; i++) {
-        long line = min(row + i / (SUMS / ROWS), bottom - 1);
-        global const T *first = left + line * left_strides.s6 + done * left_strides.s7;
-        factors[i] = (global const PART *)first + i % (SUMS / ROWS);
-        sums[i] = 0;
+/* Columns from `diagonal` on, and one more with each row, need not be computed. */
+INLINE void sweep(global T *output, long stride, global const T *left, global const T *right,
+                  int rows, int columns, int depth, long diagonal, Deposit how) {
+  for (int y = 0; y < rows; y += ROWS, left += LEFT_PITCH * depth)
+    for (int x = 0; x < min((long)columns, diagonal + y + ROWS); x += STRIP) {
+      Elements results[ROWS][VECTORS];
+      if (VECTORS > 1 && columns - x <= WIDTH)
+        multiply(results, left, right + x * depth, depth, 1);
+      else
+        multiply(results, left, right + x * depth, depth, VECTORS);
+      deposit(output + y * stride + x, stride, results, min(rows - y, ROWS),
+              min(columns - x, STRIP), how);
+    }
+}
+
+/* A result is cut `across` into panels. Its bands of rows are dealt out in turn to the parts `down`
+ * it, which shares a triangle evenly. */
+KERNEL matmul(PRODUCT_PARAMS, global T *scratch, long scratch_each, int panel_width, int band) {
+  long worker = get_global_id(0), workers = get_global_size(0);
+  long parts = job.down * job.across, tasks = job.batches * job.slices * parts;
+  global T *strips = scratch + worker * scratch_each;
+  global T *packed_rows = strips + min(job.slice_depth, (long)PANEL_DEPTH) * panel_width;
+  for (long task = tasks * worker / workers; task < tasks * (worker + 1) / workers; task++) {
+    long slice = 0, batch = task, start = 0, first = 0;
+    if (tasks > job.batches) {
+      slice = task / parts % job.slices, batch = task / parts / job.slices;
+      start = task % job.across * panel_width, first = task / job.across % job.down * band;
+    }
+    long3 starts = STARTS(batch, slice);
+    long depth = min(job.depth - slice * job.slice_depth, job.slice_depth);
+    int columns = min(job.columns - start, (long)panel_width);
+    for (long done = 0; done < depth; done += PANEL_DEPTH) {
+      int deep = min(depth - done, (long)PANEL_DEPTH);
+      Deposit how = job.subtract ? SUBTRACT_FROM : done ? ADD_TO : SET;
+      pack(strips, STRIP, STRIP, right + starts.y + done * right_strides.s6 + start * right_strides.s7,
+           right_strides.s7, right_strides.s6, columns, deep, IS_COMPLEX && job.conjugate);
+      for (long top = first; top < job.rows; top += job.down * band) {
+        int rows = min(job.rows - top, (long)band);
+        if (job.lower && top + rows <= start) continue;
+        pack(packed_rows, ROWS, LEFT_PITCH,
+             left + starts.x + top * left_strides.s6 + done * left_strides.s7, left_strides.s6,
+             left_strides.s7, rows, deep, false);
+        sweep(output + starts.z + top * output_strides.s6 + start, output_strides.s6, packed_rows,
+              strips, rows, columns, deep, job.lower ? top - start : columns, how);
       }
-      for (int k = 0; k < deep; k++) {
-#pragma unroll
-        for (int i = 0; i < SUMS; i++)
-          sums[i] = ADD_TERM(sums[i], (Vector)factors[i][k * step], panel[k].whole);
-      }
-#pragma unroll
-      for (int i = 0; i < ROWS; i++)
-        if (row + i < bottom)
-          deposit(output + (row + i) * sizes.s7 + start, finish(sums, i), wide, done == 0);
     }
   }
 }

@@ -9,8 +9,8 @@ local faults = require "faults"
 local trial = require "trial"
 
 local name = ...
--- These two cannot be reached with small buffers.
-local allocation = (name == "mpi" or name == "clblast") and 32 << 20 or 1 << 20
+-- MPI's faults cannot be reached with small buffers.
+local allocation = name == "mpi" and 32 << 20 or 1 << 20
 local devices = {
   "gpu=1,local=16384,float64=0,group=48,allocation=" .. allocation,
   "local=16384,float64=0,group=1,allocation=" .. allocation,

@@ -69,6 +69,32 @@ describe("matmul", function()
       check_arrays(a[1]:broadcast_to { 130, 90 }, b)
       check_arrays(a, a:transpose())
     end)
+
+    it("splits a long inner axis, and mirrors a symmetric product, shaped for a " .. shape, function()
+      check({ 2, 33, 4999 }, { 2, 4999, 17 }, "float32", ctx)
+      for _, size in ipairs { { 3001, 67 }, { 259, 301 } } do
+        local tall = sample(size, "float32", ctx)
+        check_arrays(tall:transpose(), tall)
+      end
+    end)
+
+    it("keeps infinities, NaN, and tiny and huge values, shaped for a " .. shape, function()
+      local a, b = sample({ 199, 261 }, "float32", ctx), sample({ 261, 67 }, "float32", ctx)
+      for _, exponents in ipairs { { -140, 20 }, { -70, -70 }, { 120, -125 }, { -45, -45 }, { 55, 55 } } do
+        local left, right = a * 2.0 ^ exponents[1], b * 2.0 ^ exponents[2]
+        if left:any() then check_arrays(left, right) end -- some devices flush tiny values
+      end
+      a[{ 3, 200 }], a[{ 150, 7 }], b[{ 100, 9 }] = math.huge, 0 / 0, -math.huge
+      T.assert_numpy(a:matmul(b), "(a[:, :, None] * b).sum(axis=1)", { a = a, b = b })
+    end)
+
+    it("is as exact as float32 sums unless told to be fast, shaped for a " .. shape, function()
+      local a, b = ctx.rng(1):uniform { 199, 1001 }, ctx.rng(2):uniform { 1001, 67 }
+      for precision, rtol in pairs { full = 2e-6, fast = 1e-3 } do
+        T.assert_numpy(a:matmul(b, { precision = precision }), "a.astype('d') @ b", { a = a, b = b },
+          { rtol = rtol, dtype = "float32" })
+      end
+    end)
   end
 
   it("works at any group limit", function()
@@ -88,38 +114,8 @@ describe("matmul", function()
     T.assert_error(function() cl.matmul(cl.zeros { 2, 1, 1 }, cl.zeros { 3, 1, 1 }) end, "{3, 1, 1}", "broadcast")
     T.assert_error(function() cl.matmul(cl.zeros {}, cl.zeros(1)) end, "need an axis")
     T.assert_error(function() cl.matmul(cl.zeros(1), T.context().zeros(1)) end, "context")
+    T.assert_error(function() cl.matmul({ 1 }, { 1 }, { precision = "tf32" }) end, "'fast'")
   end)
-
-  it("leaves CLBlast unloaded for a small product", function()
-    T.script [[
-      local ctx = cl.open { kernel_shape = "gpu" }
-      assert(ctx.matmul({ { 1.0, 2 } }, { { 3.0 }, { 4 } }):item() == 11)
-      assert(not io.open("/proc/self/maps"):read("a"):find("clblast"))]]
-  end)
-
-  if not T.odd_device and not T.sanitized then
-    it("gives large products to CLBlast where it is installed", function()
-      local ctx = T.context { kernel_shape = "gpu" }
-      -- Checked through a vector, since NumPy may lack a fast product.
-      local function check_large(a, b)
-        local shape, product = a:matmul(b).shape, nil
-        collectgarbage()
-        ctx.eval(ctx.full(shape, 0 / 0, a.dtype)):free()
-        local name = ctx.profile(function() product = a:matmul(b) end)[1].name
-        assert.is_true(T.numpy([[
-v = np.arange(b.shape[-1])[:, None] % 7 + 1.0
-bool(np.array_equal(c @ v, a @ (b @ v)))]], { a = a, b = b, c = product }))
-        local loaded = T.read_file("/proc/self/maps"):find("libclblast")
-        assert.equal(loaded and "matmul (CLBlast)" or "matmul", name)
-      end
-      local dtypes = T.long and T.dtypes { "float32", "float64", "complex64", "complex128" } or { "float32" }
-      for _, dtype in ipairs(dtypes) do
-        local a, b = sample({ 830, 850 }, dtype, ctx), sample({ 2, 810, 853 }, dtype, ctx)
-        check_large(a, b[{ {}, {}, { 4, -1 } }]:transpose { 1, 3, 2 })
-        if T.long then check_large(a:transpose()[{ {}, { 1, 810 } }], b[2]) end
-      end
-    end)
-  end
 
   if T.has_oclgrind() then
     it("makes no bad access under Oclgrind", function()

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* A kernel gives each sum to one item. Long sums that are too few for that go to a reduction. */
-enum { LONG_DEPTH = 1024, FEW_SUMS = 256, VECTOR_DEPTH = 64 };
+enum { LONG_DEPTH = 1024, FEW_SUMS = 16, VECTOR_DEPTH = 64 };
 
 /* Both operands are views of at least two axes, in the product's dtype. */
 typedef struct Work {
@@ -119,44 +119,22 @@ static clune_status compact(clune_array **operand, int64_t reuse) {
   return replace(operand, clune_copy(*operand, &next), &next);
 }
 
-static clune_status locate(clune_array *operand, const clune_shape *batch, Matrices *matrices) {
-  Region region;
-  TRY(array_region(operand, &region));
-  clune_shape shape = *batch;
-  for (int axis = region.layout.shape.ndim - 2; axis < region.layout.shape.ndim; axis++)
-    shape.dims[shape.ndim++] = region.layout.shape.dims[axis];
-  Layout layout = layout_broadcast(&region.layout, &shape);
-  *matrices = (Matrices){region.memory, layout.offset, layout.strides[batch->ndim],
-                         layout.strides[batch->ndim + 1]};
-  for (int axis = 0; axis < batch->ndim; axis++)
-    matrices->batch_strides[axis] = layout.strides[axis];
-  return CLUNE_OK;
-}
-
-/* A stack of matrices times one matrix is a single taller product. */
-static void merge_batches(Product *product) {
-  for (int axis = product->batch.ndim - 1; axis >= 0; axis--) {
-    int64_t size = product->batch.dims[axis];
-    bool stacked = product->left.batch_strides[axis] == product->rows * product->left.row_stride;
-    if (size > 1 && (!stacked || product->right.batch_strides[axis])) return;
-    product->rows *= size;
-    product->batch.ndim--;
-  }
-}
-
 static clune_status multiply_by_blocks(Work *work) {
   Product *product = &work->product;
   TRY(compact(&work->left, product->columns));
   TRY(compact(&work->right, product->rows));
-  TRY(locate(work->left, &product->batch, &product->left));
-  TRY(locate(work->right, &product->batch, &product->right));
-  merge_batches(product);
-  Region output;
+  Region left, right, output;
+  TRY(array_region(work->left, &left));
+  TRY(array_region(work->right, &right));
   TRY(array_new(work->context, &work->shape, product->dtype, &work->result, &output));
-  product->output = output.memory;
-  bool done = false;
-  TRY(product_by_clblast(work->context, product, &done));
-  return done ? CLUNE_OK : product_by_kernel(work->context, product);
+  clune_shape full = product->batch;
+  full.dims[full.ndim++] = product->rows;
+  full.dims[full.ndim++] = product->columns;
+  output.layout = layout_dense(&full);
+  product->left = matrices_of(&left, &product->batch);
+  product->right = matrices_of(&right, &product->batch);
+  product->output = matrices_of(&output, &product->batch);
+  return product_run(work->context, product);
 }
 
 static clune_status multiply(clune_array *a, clune_array *b, Work *work) {
@@ -172,10 +150,18 @@ static clune_status multiply(clune_array *a, clune_array *b, Work *work) {
 }
 
 clune_status clune_matmul(clune_array *a, clune_array *b, clune_array **result) {
+  return clune_matmul_with(a, b, NULL, result);
+}
+
+clune_status clune_matmul_with(clune_array *a, clune_array *b, const clune_matmul_desc *desc,
+                               clune_array **result) {
   TRY(array_check(a));
   TRY(array_check_in(a->context, b));
   TRY(result_check(a->context, result));
-  Work work = {a->context};
+  clune_precision precision = desc ? desc->precision : CLUNE_PRECISION_FULL;
+  if (precision != CLUNE_PRECISION_FULL && precision != CLUNE_PRECISION_FAST)
+    return INVALID(a->context, "%d is no precision", (int)precision);
+  Work work = {a->context, .product.fast = precision == CLUNE_PRECISION_FAST};
   clune_status status = multiply(a, b, &work);
   clune_array_release(work.left);
   clune_array_release(work.right);

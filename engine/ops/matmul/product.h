@@ -1,8 +1,9 @@
-/* A batch of matrix products, and the two ways to run one. */
+/* A batch of matrix products in device memory. */
 #ifndef OPS_MATMUL_PRODUCT_H
 #define OPS_MATMUL_PRODUCT_H
 
 #include "array/array.h"
+#include "base/text.h"
 
 enum { MOST_BATCH_AXES = CLUNE_MAX_AXES - 2 };
 
@@ -13,19 +14,32 @@ typedef struct Matrices {
   int64_t batch_strides[MOST_BATCH_AXES];
 } Matrices;
 
-/* `output` is dense, and becomes the {rows, depth} of `left` times the {depth, columns} of `right`.
- * No size is 0. */
+/* The {rows, depth} of `left` times the {depth, columns} of `right`. No size is 0. */
 typedef struct Product {
   clune_dtype dtype;
   int64_t rows, columns, depth;
   clune_shape batch;
   Matrices left, right;
-  cl_mem output;
+  Matrices output; /* dense at offset 0; with `subtract`, any whose column stride is 1 */
+  bool subtract;   /* from the output, which the operands must not overlap */
+  bool conjugate;  /* the right operand */
+  bool lower;      /* what lies above the output's diagonal may become anything */
+  bool fast;       /* TF32 is exact enough */
 } Product;
 
-clune_status product_by_kernel(clune_context *context, const Product *product);
+clune_status product_run(clune_context *context, const Product *product);
 
-/* Leaves `done` false if the product does not suit CLBlast, or CLBlast is missing or fails. */
-clune_status product_by_clblast(clune_context *context, const Product *product, bool *done);
+/* The last two axes of a region, with the others broadcast to `batch`. */
+Matrices matrices_of(const Region *region, const clune_shape *batch);
+
+static inline Matrices matrices_transposed(Matrices matrices) {
+  int64_t row_stride = matrices.row_stride;
+  matrices.row_stride = matrices.column_stride;
+  matrices.column_stride = row_stride;
+  return matrices;
+}
+
+/* Starts the definitions of a kernel's source: T, the element type, and its arithmetic. */
+void product_write_types(Text *text, clune_dtype dtype);
 
 #endif

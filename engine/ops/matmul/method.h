@@ -1,0 +1,32 @@
+/* The ways to run a product: each picks a kernel, and cuts the work up for it. */
+#ifndef OPS_MATMUL_METHOD_H
+#define OPS_MATMUL_METHOD_H
+
+#include "ops/matmul/product.h"
+#include "runtime/launch.h"
+
+typedef struct Method {
+  Kernel *kernel;
+  int64_t groups;
+  int64_t down, across;        /* the parts that a result is cut into */
+  int64_t slices, slice_depth; /* each slice gives a result of its own, and these are added up */
+  /* For panels.cl alone. */
+  int64_t scratch_each; /* elements for each group */
+  int panel_width, band;
+} Method;
+
+/* Leaves the kernel NULL if the device's groups or local memory are too small. */
+clune_status choose_tiles(clune_context *context, const Product *product, Method *method);
+clune_status choose_panels(clune_context *context, const Product *product, Method *method);
+
+/* A kernel of the program that choose_panels uses. */
+clune_status panels_kernel(clune_context *context, clune_dtype dtype, const char *name,
+                           Kernel **kernel);
+
+/* Cuts the depth into at most `slices`, each a multiple of `step` but the last. */
+static inline void method_slice(Method *method, int64_t depth, int64_t slices, int64_t step) {
+  method->slice_depth = divide_up(divide_up(depth, slices), step) * step;
+  method->slices = divide_up(depth, method->slice_depth);
+}
+
+#endif
