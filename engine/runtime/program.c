@@ -3,6 +3,7 @@
 #include "runtime/budget.h"
 #include "runtime/options.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -185,4 +186,36 @@ clune_status program_build(clune_context *context, const ProgramRequest *request
     status = load_or_build(context, request, key.length ? &key : NULL, program);
   text_free(&key);
   return status;
+}
+
+/* False if the disk is to be left alone. */
+static bool write_finding_key(const clune_context *context, uint64_t subject, Text *key) {
+  if (!cache_is_on(&context->cache)) return false;
+  write_key(context, &(ProgramRequest){0}, key);
+  text_format(key, "finding %" PRIx64, subject);
+  return !key->failed;
+}
+
+void program_remember(clune_context *context, uint64_t subject, uint8_t finding) {
+  Text key = {0};
+  Error error;
+  if (write_finding_key(context, subject, &key)) {
+    CacheEntry entry = {{key.bytes, "", (const char *)&finding, ""}, {key.length, 0, 1}};
+    if (cache_store(&context->cache, &entry, &error) != CLUNE_OK)
+      context_log(context, CLUNE_LOG_WARNING, "a check was not cached: %s", error.message);
+  }
+  text_free(&key);
+}
+
+uint8_t program_recall(clune_context *context, uint64_t subject) {
+  Text key = {0};
+  CacheEntry entry;
+  void *storage = NULL;
+  bool found = write_finding_key(context, subject, &key) &&
+               cache_load(&context->cache, &key, &entry, &storage) == CACHE_HIT &&
+               entry.lengths[CACHE_NOTES] == 1;
+  uint8_t finding = found ? (uint8_t)*entry.parts[CACHE_NOTES] : 0;
+  free(storage);
+  text_free(&key);
+  return finding;
 }

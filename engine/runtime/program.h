@@ -29,4 +29,9 @@ typedef struct Program {
 clune_status program_build(clune_context *context, const ProgramRequest *request, Program *program);
 void program_free(clune_context *context, Program *program);
 
+/* A finding about what this driver makes of some programs, kept beside their binaries. `subject` is
+ * a hash of all that it depends on. 0 is recalled if there is none. */
+void program_remember(clune_context *context, uint64_t subject, uint8_t finding);
+uint8_t program_recall(clune_context *context, uint64_t subject);
+
 #endif

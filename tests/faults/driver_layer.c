@@ -218,7 +218,8 @@ static cl_int tell_version(cl_device_id device, ANSWER) {
   if (layer.driver_version) snprintf(version, sizeof version / 2, "%s", layer.driver_version);
   /* Another compiler, as far as a cache is concerned. */
   size_t used = strlen(version);
-  if (layer.limits.no_float64) snprintf(version + used, sizeof version - used, " without float64");
+  snprintf(version + used, sizeof version - used, "%s%s",
+           layer.limits.no_float64 ? " without float64" : "", layer.limits.lost);
   if (length) *length = strlen(version) + 1;
   if (answer && size <= strlen(version)) return CL_INVALID_VALUE;
   if (answer) memcpy(answer, version, strlen(version) + 1);
@@ -269,6 +270,14 @@ static uint64_t local_bytes_of(cl_command_queue queue, cl_kernel kernel) {
   return bytes;
 }
 
+static bool is_lost(cl_kernel kernel) {
+  char name[64] = "", wanted[sizeof name + 2];
+  if (!*layer.limits.lost) return false;
+  driver.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+  snprintf(wanted, sizeof wanted, "+%s+", name);
+  return strstr(layer.limits.lost, wanted) != NULL;
+}
+
 static cl_int layer_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel,
                                            cl_uint dimensions, const size_t *offset,
                                            const size_t *global, const size_t *group, EVENTS) {
@@ -279,12 +288,15 @@ static cl_int layer_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel ker
     return CL_INVALID_WORK_GROUP_SIZE;
   if (layer.limits.local && local_bytes_of(queue, kernel) > layer.limits.local)
     return CL_OUT_OF_RESOURCES;
+  if (is_lost(kernel))
+    return count_event(driver.clEnqueueMarkerWithWaitList(queue, waits, awaited, event), event);
   return count_event(driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, group,
                                                    waits, awaited, event),
                      event);
 }
 
-static void set_limit(const char *name, uint64_t value) {
+static void set_limit(const char *name, const char *text) {
+  uint64_t value = strtoull(text, NULL, 10);
   DeviceLimits *limits = &layer.limits;
   const struct {
     const char *name;
@@ -303,6 +315,8 @@ static void set_limit(const char *name, uint64_t value) {
     limits->no_float64 = !value;
   } else if (strcmp(name, "gpu") == 0) {
     limits->gpu = value;
+  } else if (strcmp(name, "lose") == 0) {
+    snprintf(limits->lost, sizeof limits->lost, "+%.*s+", (int)strcspn(text, ","), text);
   } else {
     fprintf(stderr, "CLUNE_TEST_DEVICE: no limit is called '%s'\n", name);
     _Exit(2);
@@ -312,12 +326,12 @@ static void set_limit(const char *name, uint64_t value) {
 void driver_layer_limit(const char *text) {
   layer.limits = (DeviceLimits){0};
   while (*text) {
-    char name[32] = "", *end = NULL;
+    char name[32] = "";
     size_t length = strcspn(text, "=");
     snprintf(name, sizeof name, "%.*s", (int)length, text);
-    uint64_t value = strtoull(text + length + (text[length] != 0), &end, 10);
-    set_limit(name, value);
-    text = end + (*end == ',');
+    set_limit(name, text + length + (text[length] != 0));
+    text += strcspn(text, ",");
+    text += *text == ',';
   }
 }
 

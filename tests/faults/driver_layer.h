@@ -19,6 +19,7 @@ typedef struct DeviceLimits {
   uint64_t allocation;   /* bytes in the largest buffer */
   uint64_t memory;       /* as on a GPU, going past it fails at a buffer's first use */
   bool no_float64;       /* "float64=0": source that mentions double does not build */
+  char lost[64];         /* "lose=fft_pass+VkFFT_main": kernels that silently do nothing */
   bool gpu;              /* "gpu=1": a GPU with memory of its own */
 } DeviceLimits;
 

@@ -1,3 +1,4 @@
+-- labels: seeded
 local cl = require "clune"
 local T = require "support"
 
@@ -31,7 +32,8 @@ local function check_array(name, x, options)
 end
 
 local function check(name, shape, dtype, options, ctx)
-  if T.has(dtype) then check_array(name, noise(shape, dtype, ctx), options) end
+  if not T.has(dtype) then dtype = dtype == "float64" and "float32" or "complex64" end
+  check_array(name, noise(shape, dtype, ctx), options)
 end
 
 describe("transforms match NumPy", function()
@@ -95,6 +97,19 @@ describe("transforms match NumPy", function()
     local x = noise({ 606, 606 }, "complex64")
     local error = T.numpy("float(np.linalg.norm(y - x) / np.linalg.norm(x))", { x = x, y = x:fftn():ifftn() })
     assert(error < 1e-6, error)
+  end)
+
+  -- Each length has kernels of its own. 17 met Rader's method in VkFFT 1.3, and 303 a fault of PoCL 7.
+  it("at lengths to 1,100, by VkFFT's own kernels", function()
+    math.randomseed(T.seed)
+    local lengths = { 17, 303, math.random(2, 1100) }
+    for n = 2, T.long and 1100 or 0 do lengths[n - 1] = n end
+    for _, n in ipairs(lengths) do
+      local x = cl.eval(noise({ n }, "complex64", T.context()))
+      check_array("fft", x)
+      local launches = T.counted(T.context(), function() cl.eval(x:fft()) end).launches
+      assert(launches == 1 or T.odd_device or cl.device().max_group < 256, n .. " fell back")
+    end
   end)
 
   if T.long then
@@ -195,22 +210,47 @@ describe("plans", function()
     assert(tonumber(T.script(script, { env = { CLUNE_MEMORY_LIMIT = "64M" } })) < 2e6)
   end)
 
-  it("outlive the process", function()
+  it("are refused at once if only their convolution cannot fit", function()
+    local ctx <close> = cl.open { memory_limit = "200M" }
+    local x = ctx.ones(15485863)
+    local cost = T.counted(ctx, function() T.assert_error(function() x:fft() end, "15485863 points", "memory_limit") end)
+    assert.same({ 0, 0, 0 }, { cost.compiles, cost.cache_hits, cost.bytes_peak })
+  end)
+
+  it("need no more memory for their check", function()
+    local ctx <close> = cl.open { memory_limit = "900K" }
+    assert.equal(80000, ctx.ones { 2, 40000 }:rfft()[{ 2, 1 }].re * 2)
+  end)
+
+  it("are checked once, and outlive the process", function()
     local script = [[
       local x = cl.frombytes(string.pack("ff", 1, 0):rep(512 * 512), "complex64", { 512, 512 })
       assert(string.unpack("f", x:fftn():tobytes()) == 512 * 512)
-      io.write(cl.stats().compiles)]]
+      io.write(cl.stats().compiles, " ", cl.stats().downloads)]]
     local options = { env = { CLUNE_CACHE_DIR = T.temp_dir() } }
-    assert.not_equal("0", T.script(script, options))
-    assert.equal("0", T.script(script, options))
+    assert.matches(planned and "^[1-9]%d* 3$" or "^[1-9]%d* 1$", T.script(script, options))
+    assert.equal("0 1", T.script(script, options))
+  end)
+
+  it("give way to the general path if the driver gets them wrong, and to an error after that", function()
+    if not planned then return pending "needs groups of 64" end
+    local script = [[
+      local check, x = require("support.compare").assert_array, cl.array { 0, 1.0, 0, 0, 0, 0, 0, 0 }
+      print(select(2, pcall(function()
+        check(x:fft()[3], { re = 0, im = -1 }, { atol = 1e-6 })
+        check(x:rfft()[3], { re = 0, im = -1 }, { atol = 1e-6 })
+        return "right"
+      end)))]]
+    assert.equal("right\n", T.script(script, T.on_device "lose=VkFFT_main"))
+    assert.matches("gives wrong answers for transforms of 8 points",
+      T.script(script, T.on_device "lose=VkFFT_main+fft_pass"))
   end)
 end)
 
-if T.has_oclgrind() then
-  it("makes no bad access under Oclgrind", function()
-    local script = [[
-      local x = cl.range(1, 2 * 37 * 6, "float32"):reshape { 2, 37, 6 }
-      require("support.compare").assert_array(x:rfftn():irfftn(), x, { atol = 1e-2 })]]
-    for _, limit in ipairs { 3, 128 } do T.oclgrind(script, { max_group = limit, flags = {} }) end
-  end)
-end
+it("makes no bad access under Oclgrind", function()
+  if not T.has_oclgrind() then return pending "needs Oclgrind" end
+  local script = [[
+    local x = cl.range(1, 2 * 37 * 6, "float32"):reshape { 2, 37, 6 }
+    require("support.compare").assert_array(x:rfftn():irfftn(), x, { atol = 1e-2 })]]
+  for _, limit in ipairs { 3, 128 } do T.oclgrind(script, { max_group = limit, flags = {} }) end
+end)

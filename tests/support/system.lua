@@ -99,6 +99,12 @@ function system.clune(arguments, options)
   return system.run({ system.program, table.unpack(arguments) }, options)
 end
 
+-- Options for system.run that put the program on a simulated device, such as "float64=0".
+function system.on_device(limits)
+  local layer = system.program:gsub("[^/]*$", "tests/faults/libdriver_layer.so")
+  return { env = { OPENCL_LAYERS = layer, CLUNE_TEST_DEVICE = limits } }
+end
+
 -- The environment in which os.setlocale("") gives a decimal comma; nil if it cannot be built.
 function system.comma_locale()
   local folder = system.temp_dir()

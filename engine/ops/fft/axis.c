@@ -53,13 +53,28 @@ FftProblem fft_problem(const Signal *signal, const FftAxis *along) {
   return problem;
 }
 
+bool fft_has_factor_from(int64_t length, int64_t least) {
+  for (int64_t factor = 2; factor < least; factor++)
+    while (length % factor == 0) length /= factor;
+  return length > 1;
+}
+
+/* A convolution has a chirp, and a filter and a signal of twice the length. */
+uint64_t fft_least_bytes(const FftProblem *problem, bool convolves) {
+  int64_t points = problem->outer * problem->length * problem->inner;
+  return (uint64_t)(points + (convolves ? 4 * problem->length - 2 : 0)) * fft_point_bytes(problem);
+}
+
 static clune_status find_plan(const Signal *signal, const FftAxis *along, bool real,
                               FftPlan **plan) {
   FftProblem problem = fft_problem(signal, along);
   problem.real = real;
   *plan = NULL;
   if (problem.length == 1 || problem.inner > (real ? 1 : MOST_INNER)) return CLUNE_OK;
-  /* Planning takes time and host memory in proportion, so an input that cannot fit fails first. */
+  /* Planning takes time and host memory in proportion, so what cannot fit is not planned. */
+  bool convolves = fft_has_factor_from(problem.length, FFT_LEAST_SLOW_PRIME);
+  if (fft_least_bytes(&problem, convolves) > signal->array->context->settings.memory_limit)
+    return CLUNE_OK;
   Region region;
   TRY(array_region(signal->array, &region));
   return fft_plan_get(signal->array->context, &problem, plan);

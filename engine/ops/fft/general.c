@@ -1,21 +1,24 @@
 /* Stockham passes through global memory for small factors, and Bluestein's method for large ones.
  */
 #include "ops/fft/axis.h"
-#include "runtime/launch.h"
+#include "runtime/quantity.h"
 
-extern const char embedded_fft_general_cl[];
+#include <inttypes.h>
+
+extern const char embedded_fft_general_cl[], embedded_fft_turn_cl[];
 
 enum { LARGEST_RADIX = 31, GROUP = 64 };
 
-static void write_precision(Text *text, const void *doubles) {
+static void write_prelude(Text *text, const void *doubles) {
   const char *type = *(const bool *)doubles ? "double" : "float";
   text_format(text, "typedef %s Real;\ntypedef %s2 Complex;\n", type, type);
+  text_add(text, embedded_fft_turn_cl);
 }
 
-static clune_status launch(clune_context *context, const char *name, bool doubles, int64_t items,
-                           const Argument *arguments, size_t count) {
-  KernelRecipe recipe = {name,           "fft", embedded_fft_general_cl, &doubles,
-                         sizeof doubles, GROUP, write_precision,         &doubles};
+clune_status fft_launch(clune_context *context, const char *source, const char *name, bool doubles,
+                        int64_t items, const Argument *arguments, size_t count) {
+  KernelRecipe recipe = {name,           "fft", source,        &doubles,
+                         sizeof doubles, GROUP, write_prelude, &doubles};
   Kernel *kernel = NULL;
   TRY(kernel_get(context, &recipe, &kernel));
   size_t groups = (size_t)divide_up(items, (int64_t)kernel->group);
@@ -33,16 +36,15 @@ static clune_status make_phases(const Signal *signal, const FftAxis *along, int6
   cl_int sign = along->inverse ? 1 : -1;
   Argument arguments[] = {MEMORY_ARGUMENT(region.memory), ARGUMENT(count), ARGUMENT(along->length),
                           ARGUMENT(sign), ARGUMENT(chirp)};
-  return launch(array->context, "fft_phases", dtype_needs_float64(array->dtype), count, arguments,
-                COUNT_OF(arguments));
+  return fft_launch(array->context, embedded_fft_general_cl, "fft_phases",
+                    dtype_needs_float64(array->dtype), count, arguments, COUNT_OF(arguments));
 }
 
-/* 0 if the length has no small factor. */
 static int64_t next_radix(int64_t length) {
   if (length % 4 == 0) return length % 8 ? 4 : 8;
-  for (int64_t radix = 2; radix <= LARGEST_RADIX; radix++)
-    if (length % radix == 0) return radix;
-  return 0;
+  int64_t radix = 2;
+  while (length % radix) radix++;
+  return radix;
 }
 
 /* Combines `radix` transforms of `done` points each. */
@@ -65,8 +67,8 @@ static clune_status run_pass(Signal *signal, const FftProblem *problem, clune_ar
   clune_status status =
       array_new(array->context, &array->layout.shape, array->dtype, &result, &output);
   if (status == CLUNE_OK)
-    status = launch(array->context, "fft_pass", problem->doubles, size / radix, arguments,
-                    COUNT_OF(arguments));
+    status = fft_launch(array->context, embedded_fft_general_cl, "fft_pass", problem->doubles,
+                        size / radix, arguments, COUNT_OF(arguments));
   clune_array_release(dense);
   if (status != CLUNE_OK) clune_array_release(result);
   return signal_advance(signal, status, &result);
@@ -104,11 +106,19 @@ static clune_status convolve_chirps(Signal *signal, const FftAxis *along, Signal
 }
 
 clune_status fft_general_axis(Signal *signal, const FftAxis *along) {
-  int64_t rest = along->length;
-  for (int64_t radix = 1; radix; radix = next_radix(rest)) rest /= radix;
+  clune_context *context = signal->array->context;
+  FftProblem problem = fft_problem(signal, along);
+  bool convolves = fft_has_factor_from(along->length, LARGEST_RADIX + 1);
+  uint64_t bytes = fft_least_bytes(&problem, convolves);
+  if (bytes > context->settings.memory_limit)
+    return FAIL(&context->error, CLUNE_DEVICE_MEMORY,
+                "out of device memory: a transform of %" PRId64
+                " points needs at least %s, with a memory_limit of %s",
+                along->length, quantity_of_bytes(bytes).text,
+                quantity_of_bytes(context->settings.memory_limit).text);
   Signal phases = {0}, filter = {0};
-  clune_status status = rest == 1 ? run_passes(signal, along, &phases)
-                                  : convolve_chirps(signal, along, &phases, &filter);
+  clune_status status = convolves ? convolve_chirps(signal, along, &phases, &filter)
+                                  : run_passes(signal, along, &phases);
   clune_array_release(phases.array);
   clune_array_release(filter.array);
   return status;

@@ -1,10 +1,13 @@
 #include "ops/fft/plan.h"
 
+#include "base/hash.h"
+#include "ops/fft/check.h"
 #include "runtime/launch.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
 #include "runtime/transfer.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +28,9 @@ typedef struct Pass {
   int arguments[FFT_MOST_ARGUMENTS], argument_count;
 } Pass;
 
+/* The last two: the plan is wrong, and the general path is right, or wrong as well. */
+typedef enum Verdict { UNCHECKED, RIGHT, WRONG, HOPELESS } Verdict;
+
 struct FftPlan {
   FftPlan *next; /* less recently used */
   FftProblem problem;
@@ -32,6 +38,9 @@ struct FftPlan {
   int pass_count; /* none records that VkFFT refused */
   Block *tables[FFT_MOST_MEMORIES];
   size_t scratch_bytes;
+  uint64_t fingerprint; /* of the problem and all the steps */
+  bool compiled;        /* from source, so that an earlier verdict does not hold */
+  Verdict verdict;
 };
 
 static void empty_plan(clune_context *context, FftPlan *plan) {
@@ -145,13 +154,29 @@ static clune_status fill_tables(clune_context *context, const FftRecording *reco
   return CLUNE_OK;
 }
 
+static uint64_t fingerprint_of(const FftProblem *problem, const FftRecording *recording) {
+  const int64_t facts[] = {problem->outer,   problem->length, problem->inner,  problem->doubles,
+                           problem->inverse, problem->real,   problem->divides};
+  uint64_t hash = hash_bytes(facts, sizeof facts, 0);
+  for (int i = 0; i < recording->step_count; i++) {
+    const FftStep *step = &recording->steps[i];
+    if (step->source) hash = hash_bytes(step->source, strlen(step->source), hash);
+    hash = hash_bytes(step->global, sizeof step->global, hash);
+  }
+  return hash;
+}
+
 static clune_status realise(clune_context *context, const FftRecording *recording, FftPlan *plan) {
+  uint64_t compiles = context->stats.compiles;
+  plan->fingerprint = fingerprint_of(&plan->problem, recording);
   plan->pass_count = recording->step_count - recording->setup_count;
   plan->scratch_bytes = recording->memory_bytes[FFT_SCRATCH];
   if (plan->pass_count > MOST_PASSES) return CLUNE_UNSUPPORTED;
   for (int i = 0; i < plan->pass_count; i++)
     TRY(build_pass(context, &recording->steps[recording->setup_count + i], &plan->passes[i]));
-  return fill_tables(context, recording, plan);
+  TRY(fill_tables(context, recording, plan));
+  plan->compiled = context->stats.compiles != compiles;
+  return CLUNE_OK;
 }
 
 static FftTarget describe_target(const clune_context *context, size_t max_group) {
@@ -199,6 +224,38 @@ static clune_status make_plan(clune_context *context, const FftProblem *problem,
   return CLUNE_OK;
 }
 
+static clune_status check(clune_context *context, const FftPlan *plan, Verdict *verdict) {
+  bool right = false, has_way_round = true;
+  TRY(fft_check_plan(context, &plan->problem, plan, &right));
+  /* A real transform falls back on a complex one, which has its own verdict. */
+  if (!right && !plan->problem.real)
+    TRY(fft_check_general(context, &plan->problem, &has_way_round));
+  *verdict = right ? RIGHT : has_way_round ? WRONG : HOPELESS;
+  return CLUNE_OK;
+}
+
+/* The pool may round each block up by an eighth. */
+static bool has_room_to_check(const clune_context *context, const FftPlan *plan) {
+  uint64_t bytes = fft_check_bytes(&plan->problem) + plan->scratch_bytes;
+  return context->stats.bytes_live + bytes + bytes / 8 < context->settings.memory_limit;
+}
+
+static clune_status judge(clune_context *context, FftPlan *plan) {
+  Verdict verdict = plan->compiled ? UNCHECKED : program_recall(context, plan->fingerprint);
+  if (!verdict && has_room_to_check(context, plan)) {
+    TRY(check(context, plan, &verdict));
+    program_remember(context, plan->fingerprint, (uint8_t)verdict);
+  }
+  if (verdict >= WRONG) {
+    context_log(context, CLUNE_LOG_WARNING,
+                "VkFFT's kernels for %" PRId64 " points give wrong answers: using slower ones",
+                plan->problem.length);
+    empty_plan(context, plan);
+  }
+  plan->verdict = verdict;
+  return CLUNE_OK;
+}
+
 static bool same_problem(const FftProblem *a, const FftProblem *b) {
   return a->outer == b->outer && a->length == b->length && a->inner == b->inner &&
          a->doubles == b->doubles && a->inverse == b->inverse && a->real == b->real &&
@@ -235,9 +292,16 @@ clune_status fft_plan_get(clune_context *context, const FftProblem *problem, Fft
   FftPlan *plan = take_plan(plans, problem);
   bool is_new = !plan;
   if (is_new) TRY(make_plan(context, problem, &plan));
+  /* Out of the list meanwhile, because the general path may need plans of its own. */
+  clune_status status = plan->pass_count && !plan->verdict ? judge(context, plan) : CLUNE_OK;
   plan->next = plans->state;
   *plans = (Attachment){plan, drop_all_plans, drop_all_plans};
   if (is_new) drop_oldest_plans(context, plan);
+  TRY(status);
+  if (plan->verdict == HOPELESS)
+    return FAIL(&context->error, CLUNE_UNSUPPORTED,
+                "the driver of '%s' gives wrong answers for transforms of %" PRId64 " points",
+                context->info.name, problem->length);
   *result = plan->pass_count ? plan : NULL;
   return CLUNE_OK;
 }

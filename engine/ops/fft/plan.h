@@ -9,7 +9,8 @@ enum { FFT_MOST_PLANS = 64 };
 
 typedef struct FftPlan FftPlan;
 
-/* NULL if VkFFT cannot do this on this device. The plan lasts until the next fft_plan_get. */
+/* NULL if VkFFT cannot do this on this device, or does it wrongly. The plan lasts until the next
+ * fft_plan_get. Waits if the plan has yet to be checked. */
 clune_status fft_plan_get(clune_context *context, const FftProblem *problem, FftPlan **result);
 
 /* True of long inverse real transforms, which also need frequency 0 and the last one to be real. */

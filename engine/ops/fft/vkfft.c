@@ -193,7 +193,7 @@ static void find_scratch(const VkFFTApplication *application, const FftProblem *
   size_t bytes = recording->memory_bytes[scratch];
   /* It also makes room for the axis that it was told to omit. */
   if (problem->inner > 1 && !application->useBluesteinFFT[1])
-    bytes = problem->outer * problem->length * problem->inner * (problem->doubles ? 16 : 8);
+    bytes = problem->outer * problem->length * problem->inner * fft_point_bytes(problem);
   for (int i = recording->setup_count; i < recording->step_count; i++)
     for (int k = 0; k < recording->steps[i].argument_count; k++) {
       if (recording->steps[i].arguments[k] != scratch) continue;

@@ -15,6 +15,10 @@ typedef struct FftProblem {
   bool divides; /* an inverse, by its length */
 } FftProblem;
 
+static inline size_t fft_point_bytes(const FftProblem *problem) {
+  return problem->doubles ? 16 : 8;
+}
+
 /* VkFFT does a length with such a factor as a convolution. */
 enum { FFT_LEAST_SLOW_PRIME = 17 };
 
