@@ -12,7 +12,9 @@ typedef struct {
 
 /* Tiles write the ledger as they go, and wait for the entries that they need. Each 32 bits of an
  * entry share a 64-bit word with the epoch, so a word proves itself fresh: there is no fence, and
- * nothing to clear between launches. Word 0 hands out the tiles. */
+ * nothing to clear between launches. In PTX a volatile access is a relaxed atomic one, provided
+ * that all accesses to its place have one size: 64 bits for the entries, and 32 for the tickets,
+ * which are at the start of the header. */
 typedef global volatile ulong *Ledger;
 enum { LEDGER_HEADER = 32, CACHE_LINE = 128 };
 
@@ -28,13 +30,14 @@ INLINE void prefetch_ahead(FUSED_PARAMS) {
   FOR_STREAMS(PREFETCH)
 }
 
-/* By ticket, so that a tile waits only for tiles whose groups have started. A few groups need none,
- * since they all fit on the device at once. */
+/* By ticket, so that a tile waits only for tiles whose groups have started: however few the groups
+ * are, other work may leave no room for them all at once. */
 INLINE uint claim_tile(ScanGrid grid, Ledger ledger, local TileScratch *scratch) {
-  if (grid.parts <= UNITS) return get_group_id(0);
+  if (grid.parts == 1) return 0;
   if (get_local_id(0) == 0) {
-    uint tile = atomic_inc((global volatile uint *)ledger);
-    if (tile == grid.parts - 1) *ledger = 0;
+    global volatile uint *tickets = (global volatile uint *)ledger;
+    uint tile = atomic_inc(tickets);
+    if (tile == grid.parts - 1) *tickets = 0;
     scratch->tile = tile;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
