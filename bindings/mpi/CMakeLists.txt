@@ -9,7 +9,7 @@ if(NOT CLUNE_MPI OR NOT MPI_C_FOUND)
 endif()
 
 find_package(OpenCL REQUIRED)
-clune_lua_module(mpi functions.c job.c transfer.c)
+clune_lua_module(mpi farewell.c functions.c job.c transfer.c)
 target_link_libraries(clune_mpi_module PRIVATE MPI::MPI_C OpenCL::OpenCL)
 # For on_exit, whose handler also needs the module to stay mapped after lua_close.
 target_compile_definitions(clune_mpi_module PRIVATE _DEFAULT_SOURCE)

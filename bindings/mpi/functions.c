@@ -265,9 +265,13 @@ static int send_and_receive(Call *call, Job *job, int to, int from) {
   int result = 0;
   job->unfinished = true;
   require(call, job, transfer_headers(job));
-  if (from != MPI_PROC_NULL) job->in.rest = push_result(call, job, &job->received, &result);
+  if (job->in.rank != MPI_PROC_NULL) job->in.rest = push_result(call, job, &job->received, &result);
   require(call, job, transfer_streams(job, TAG_MESSAGE));
-  return finish(call, job, result);
+  int count = finish(call, job, result);
+  if (job->absentee != MPI_PROC_NULL)
+    raise_error(call, "the ranks disagree: rank %d is %s, but rank %d has ended its script",
+                job->rank, job->absentee == to ? "sending" : "receiving", job->absentee);
+  return count;
 }
 
 static int send_array(Call *call) {

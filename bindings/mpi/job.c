@@ -22,9 +22,15 @@ bool job_check(Job *job, int mpi_code) {
   return job_fail(job, "MPI failed: %s", text);
 }
 
+bool job_begin_sharing(Job *job, const Header *mine, MPI_Request *request) {
+  return job_check(job, MPI_Iallgather(mine, sizeof *mine, MPI_BYTE, job->headers, sizeof *mine,
+                                       MPI_BYTE, job->world, request));
+}
+
 bool job_share_headers(Job *job, const Header *mine) {
-  return job_check(job, MPI_Allgather(mine, sizeof *mine, MPI_BYTE, job->headers, sizeof *mine,
-                                      MPI_BYTE, job->world));
+  MPI_Request request = MPI_REQUEST_NULL;
+  return job_begin_sharing(job, mine, &request) &&
+         job_check(job, MPI_Wait(&request, MPI_STATUS_IGNORE));
 }
 
 static bool mpi_has_ended(void) {
@@ -33,22 +39,12 @@ static bool mpi_has_ended(void) {
   return ended;
 }
 
-/* A rank that still calls a collective learns from this that the others have gone. */
-static bool wait_for_all_to_finish(Job *job) {
-  for (int finished = 0; finished < job->size;) {
-    if (!job_share_headers(job, &(Header){FINISH})) return false;
-    finished = 0;
-    for (int rank = 0; rank < job->size; rank++) finished += job->headers[rank].action == FINISH;
-  }
-  return true;
-}
-
 /* Only the exit status tells a script that failed from one that ended, whatever program ran it. */
 static void end_mpi(int status, void *data) {
   Job *job = data;
   fflush(NULL);
   if (mpi_has_ended()) return;
-  if (job->size == 1 || (status == 0 && !job->unfinished && wait_for_all_to_finish(job))) {
+  if (job->size == 1 || (status == 0 && !job->unfinished && farewell_part(job))) {
     MPI_Finalize();
     return;
   }
@@ -78,13 +74,32 @@ static bool find_place(Job *job) {
          job_check(job, MPI_Comm_free(&machine));
 }
 
+/* A library that cannot talk to the launcher makes each process a job of its own, without a word.
+ */
+static bool check_launcher(Job *job) {
+  static const char *const sizes[] = {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"};
+  for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+    const char *size = getenv(sizes[i]);
+    if (!size) continue;
+    return job->size > 1 || strtol(size, NULL, 10) <= 1 ||
+           job_fail(job,
+                    "the launcher started %s processes (%s), but MPI makes this one rank 0 of 1: "
+                    "the two do not speak the same protocol, as with Ubuntu 24.04's MPICH or srun "
+                    "without --mpi. Use the launcher of the MPI that clune was built with, or "
+                    "build it with another MPI",
+                    size, sizes[i]);
+  }
+  return true;
+}
+
 static bool set_up(Job *job) {
-  if (!start_mpi(job) || !find_place(job) ||
+  if (!start_mpi(job) || !find_place(job) || !check_launcher(job) ||
       !job_check(job, MPI_Op_create(keep_least, true, &job->least)) ||
       !job_check(job, MPI_Op_create(keep_greatest, true, &job->greatest)))
     return false;
   job->headers = calloc((size_t)job->size, sizeof *job->headers);
-  if (job->headers && (!job->owns_mpi || on_exit(end_mpi, job) == 0)) return true;
+  job->peers = calloc((size_t)job->size, sizeof *job->peers);
+  if (job->headers && job->peers && (!job->owns_mpi || on_exit(end_mpi, job) == 0)) return true;
   return job_fail(job, "out of host memory");
 }
 
@@ -93,7 +108,7 @@ Job *job_join(clune_message *why) {
   *why = (clune_message){"out of host memory"};
   if (!job) return NULL;
   *job = (Job){MPI_COMM_NULL, MPI_OP_NULL, MPI_OP_NULL};
-  job->out.request = job->in.request = MPI_REQUEST_NULL;
+  job->out.request = job->in.request = job->listening = MPI_REQUEST_NULL;
   if (set_up(job)) return job;
   *why = job->why;
   job->owns_mpi = false;
@@ -113,5 +128,6 @@ void job_leave(Job *job) {
   if (job->owns_mpi) return; /* end_mpi needs the rest */
   if (running && job->world != MPI_COMM_NULL) MPI_Comm_free(&job->world);
   free(job->headers);
+  free(job->peers);
   free(job);
 }

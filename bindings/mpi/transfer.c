@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-/* Small enough to stay in a CPU's cache between the copy in and the copy out. */
-enum { CHUNK = 4 << 20 };
-
 static bool check_opencl(Job *job, cl_int code) {
   if (code == CL_SUCCESS) return true;
   const char *cause = code == CL_MEM_OBJECT_ALLOCATION_FAILURE ? ": out of device memory"
@@ -80,25 +77,64 @@ static bool feed(Job *job, int tag) {
                                   job->world, &out->request));
 }
 
+/* A farewell ends the wait too. */
 static bool wait_for_either(Job *job) {
-  MPI_Request requests[] = {job->in.request, job->out.request};
+  if (!farewell_listen(job)) return false;
+  MPI_Request requests[] = {job->in.request, job->out.request, job->listening};
   int which = 0;
-  int code = MPI_Waitany(2, requests, &which, MPI_STATUS_IGNORE);
+  MPI_Status status;
+  int code = MPI_Waitany(3, requests, &which, &status);
   job->in.request = requests[0];
   job->out.request = requests[1];
+  job->listening = requests[2];
+  if (code == MPI_SUCCESS && which == 2) farewell_note(job, status.MPI_SOURCE);
   return job_check(job, code);
+}
+
+static const Peer *ended_peer(const Job *job, const Stream *stream) {
+  bool waits = stream->request != MPI_REQUEST_NULL && stream->rank != MPI_PROC_NULL;
+  return waits && job->peers[stream->rank].has_ended ? &job->peers[stream->rank] : NULL;
+}
+
+static bool give_up(Job *job, Stream *stream) {
+  job->absentee = stream->rank;
+  stream->rank = MPI_PROC_NULL;
+  stream->rest.bytes = 0;
+  return job_check(job, MPI_Wait(&stream->request, MPI_STATUS_IGNORE));
+}
+
+/* A small message leaves whether or not it is ever received, and so is no cause for an error. */
+static bool give_up_sending(Job *job) {
+  int gone = 0;
+  Stream *out = &job->out;
+  if (!job_check(job, MPI_Test(&out->request, &gone, MPI_STATUS_IGNORE))) return false;
+  return gone || (job_check(job, MPI_Send(NULL, 0, MPI_BYTE, out->rank, TAG_LAST, job->world)) &&
+                  give_up(job, out));
+}
+
+/* A rank that has ended may have done its part first: its farewell can overtake a message. */
+static bool wait_unless_futile(Job *job, int tag) {
+  const Peer *receiver = ended_peer(job, &job->out), *sender = ended_peer(job, &job->in);
+  if (tag == TAG_MESSAGE && receiver && receiver->farewell.taken < receiver->mine.sent)
+    return give_up_sending(job);
+  if (tag == TAG_MESSAGE && sender && sender->farewell.sent < sender->mine.taken)
+    return job_check(job, MPI_Cancel(&job->in.request)) && give_up(job, &job->in);
+  return wait_for_either(job);
 }
 
 /* The other side may take the whole array before it answers, as `receive` then `send` does. */
 bool transfer_headers(Job *job) {
   Stream *out = &job->out, *in = &job->in;
+  job->absentee = MPI_PROC_NULL;
+  if (out->rank != MPI_PROC_NULL) job->peers[out->rank].mine.sent++;
+  if (in->rank != MPI_PROC_NULL) job->peers[in->rank].mine.taken++;
   if (!job_check(job, MPI_Isend(&job->sent, sizeof(Header), MPI_BYTE, out->rank, TAG_MESSAGE,
                                 job->world, &out->request)) ||
       !job_check(job, MPI_Irecv(&job->received, sizeof(Header), MPI_BYTE, in->rank, TAG_MESSAGE,
                                 job->world, &in->request)))
     return false;
   while (in->request != MPI_REQUEST_NULL)
-    if (!feed(job, TAG_MESSAGE) || !wait_for_either(job)) return false;
+    if (!feed(job, TAG_MESSAGE) || !wait_unless_futile(job, TAG_MESSAGE)) return false;
   return true;
 }
 
@@ -109,7 +145,7 @@ bool transfer_streams(Job *job, int tag) {
         !job_check(job, MPI_Irecv(inbox(job), (int)chunk_of(&in->rest), MPI_BYTE, in->rank, tag,
                                   job->world, &in->request)))
       return false;
-    if (!feed(job, tag) || !wait_for_either(job)) return false;
+    if (!feed(job, tag) || !wait_unless_futile(job, tag)) return false;
     if (in->request == MPI_REQUEST_NULL && in->rest.bytes &&
         !upload(job, take_chunk(&in->rest), inbox(job)))
       return false;
@@ -123,12 +159,9 @@ static bool discard_own_messages(Job *job) {
   if (*request != MPI_REQUEST_NULL && !(job_check(job, MPI_Cancel(request)) &&
                                         job_check(job, MPI_Wait(request, MPI_STATUS_IGNORE))))
     return false;
-  bool fine = job_check(job, MPI_Isend(NULL, 0, MPI_BYTE, 0, TAG_LAST, job->world, request));
-  void *room = job->staging.bytes ? inbox(job) : NULL;
-  for (MPI_Status status = {.MPI_TAG = TAG_MESSAGE}; fine && status.MPI_TAG != TAG_LAST;)
-    fine = job_check(
-        job, MPI_Recv(room, room ? CHUNK : 0, MPI_BYTE, 0, MPI_ANY_TAG, job->world, &status));
-  return fine && wait_for_either(job) && wait_for_either(job);
+  return job_check(job, MPI_Isend(NULL, 0, MPI_BYTE, 0, TAG_LAST, job->world, request)) &&
+         discard_messages(job, 0, job->staging.bytes ? inbox(job) : NULL) && wait_for_either(job) &&
+         wait_for_either(job);
 }
 
 void transfer_recover(Job *job) {

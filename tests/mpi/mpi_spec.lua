@@ -47,6 +47,27 @@ describe("clune.mpi", function()
     assert_failed(run_code(2, "if mpi.rank == 0 then mpi.barrier() end"), "rank 1 has ended its script")
   end)
 
+  it("tells a message that its rank has gone, and lets the others go on", function()
+    local result = run_code(3, [[
+      local large = cl.frombytes(("x"):rep(40 << 20), "uint8")
+      if mpi.rank == 1 then return mpi.send(cl.array { 7 }, 0) end
+      for _, call in ipairs { { mpi.send, large, 1 }, { mpi.exchange, large, 1 }, { mpi.receive, 1 } } do
+        if mpi.rank == 0 and call[1] == mpi.receive then assert(mpi.receive(1)[1] == 7) end
+        io.write(select(2, pcall(table.unpack(call, 1, call[1] == mpi.exchange and 4 or nil))) .. "\n")
+      end
+      assert(mpi.exchange(large, 2 - mpi.rank, 2 - mpi.rank).size == 40 << 20)]])
+    assert_lines(result, 4, "is sending, but rank 1 has ended its script")
+    assert_lines(result, 2, "is receiving, but rank 1 has ended its script")
+  end)
+
+  it("refuses to be one rank of one under a launcher that started more", function()
+    for _, variable in ipairs { "PMI_SIZE", "OMPI_COMM_WORLD_SIZE" } do
+      local result = T.clune({ "-e", "pcall(require, 'clune.mpi'); require 'clune.mpi'" },
+        on_this_machine { [variable] = "4" })
+      assert_failed(result, ("the launcher started 4 processes (%s)"):format(variable))
+    end
+  end)
+
   it("ends the job after a transfer that failed half way, even if the script goes on", function()
     local result = run_code(2, [[
       if mpi.rank == 0 then return mpi.send(cl.frombytes(("x"):rep(5 << 20), "uint8"), 1) end
