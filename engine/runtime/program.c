@@ -3,6 +3,7 @@
 #include "runtime/budget.h"
 #include "runtime/options.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,11 +110,30 @@ static void store(clune_context *context, const Text *key, const Program *progra
   free(binary);
 }
 
-/* Leaves out blank lines, and the warning that NVIDIA's compiler gives for every kernel. */
-static void add_log_lines(Text *log, char *lines) {
+static bool is_chatter(const char *line) {
+  static const char *const patterns[] = {"*overriding noinline*",
+                                         "Compilation *",
+                                         "Linking started",
+                                         "Linking done",
+                                         "Device build *",
+                                         "Options used by backend compiler*",
+                                         "remark: *",
+                                         "Kernel * was * vectorized*",
+                                         "Done."};
+  for (size_t i = 0; i < COUNT_OF(patterns); i++)
+    if (fnmatch(patterns[i], line, 0) == 0) return true;
+  return false;
+}
+
+/* PoCL reads the source twice, and so repeats what the preprocessor says. */
+static bool is_repeat(const Text *log, const char *line) {
+  return strncmp(line, "warning: ", strlen("warning: ")) == 0 && strstr(text_string(log), line);
+}
+
+static void add_log_lines(Text *log, char *lines, bool chatty) {
   char *rest = NULL;
   for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-    if (line[strspn(line, " \t\r")] && !strstr(line, "overriding noinline"))
+    if (line[strspn(line, " \t\r")] && !(chatty && is_chatter(line)) && !is_repeat(log, line))
       text_format(log, "%s\n", line);
 }
 
@@ -130,7 +150,7 @@ static clune_status read_log(clune_context *context, Program *program) {
   char *lines = calloc(length + 1, 1);
   if (!lines) return NO_MEMORY(context);
   clune_status status = length ? ask_log(context, program->handle, length, lines, NULL) : CLUNE_OK;
-  if (status == CLUNE_OK) add_log_lines(&program->log, lines);
+  if (status == CLUNE_OK) add_log_lines(&program->log, lines, has_quirk(context, QUIRK_CHATTY_LOG));
   free(lines);
   TRY(status);
   return text_check(&program->log, &context->error);

@@ -173,8 +173,10 @@ static clune_status compile_mended(const Sources *sources, const Text *source, P
   text_add(&mended, text_string(source));
   if (has_quirk(sources->context, QUIRK_COPIES_LOCALS)) apply(mend_local_variables, &mended);
   /* The translator has seen to its own loops. */
-  if (has_quirk(sources->context, QUIRK_MERGES_BRANCHES) && !sources->cuda)
+  if (has_quirk(sources->context, QUIRK_MERGES_BRANCHES) && !sources->cuda) {
     apply(mend_barrier_loops, &mended);
+    apply(warn_of_skipped_barriers, &mended);
+  }
   bool changed = mended.length != source->length;
   clune_status status = compile_text(sources, &mended, program);
   text_free(&mended);

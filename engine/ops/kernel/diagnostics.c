@@ -149,8 +149,13 @@ static bool is_caret_line(Slice line) {
   return line.start + strspn(line.start, " \t~^|") == line.end && find(line, "^");
 }
 
+/* From Clang 17 on, quotes and suggestions have a margin. */
+static bool has_margin(Slice line) {
+  return *line.start == ' ' && line.start[strspn(line.start, " 0123456789")] == '|';
+}
+
 static bool is_chatter(Slice line) {
-  return line.start == line.end || starts_with(line, "In file included from") ||
+  return line.start == line.end || has_margin(line) || starts_with(line, "In file included from") ||
          find(line, "failed to build the program") || find(line, " generated.");
 }
 

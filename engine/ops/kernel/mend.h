@@ -20,4 +20,8 @@ void mend_local_variables(Text *text, const char *source);
  * items take the same one. A barrier at the end of each turn keeps them to one way. */
 void mend_barrier_loops(Text *text, const char *source);
 
+/* The same can happen near a barrier that an `if`, a `switch` or a `return` may skip, and nothing
+ * that can be done to the text prevents it. So each function with such a barrier gets a warning. */
+void warn_of_skipped_barriers(Text *text, const char *source);
+
 #endif
