@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdint.h>
@@ -39,27 +38,43 @@ cl_int inject_into_driver(const char *call) {
   return inject(FAULT_DRIVER, call) ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
+void *__real_malloc(size_t size);
+void __real_free(void *block);
+
+/* The size is the one asked for: what malloc makes of it varies with the state of the heap. */
+typedef struct Allocation {
+  uintptr_t address;
+  size_t size;
+} Allocation;
+
 static int compare_addresses(const void *a, const void *b) {
-  return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+  const Allocation *first = a, *second = b;
+  return (first->address > second->address) - (first->address < second->address);
 }
 
-static void *remember(void *block) {
-  if (!block) return NULL;
+static void *remember(void *block, size_t size) {
+  Allocation *allocation = block ? __real_malloc(sizeof *allocation) : NULL;
+  if (!allocation) return block;
+  *allocation = (Allocation){(uintptr_t)block, size};
   pthread_mutex_lock(&lock);
-  tsearch(block, &blocks, compare_addresses);
+  tsearch(allocation, &blocks, compare_addresses);
   held.blocks++;
-  held.bytes += (long)malloc_usable_size(block);
+  held.bytes += (long)size;
   pthread_mutex_unlock(&lock);
   return block;
 }
 
 static void forget(void *block) {
   pthread_mutex_lock(&lock);
-  if (block && tdelete(block, &blocks, compare_addresses)) {
+  Allocation **found = tfind(&(Allocation){(uintptr_t)block}, &blocks, compare_addresses);
+  Allocation *allocation = found ? *found : NULL;
+  if (allocation) {
+    tdelete(allocation, &blocks, compare_addresses);
     held.blocks--;
-    held.bytes -= (long)malloc_usable_size(block);
+    held.bytes -= (long)allocation->size;
   }
   pthread_mutex_unlock(&lock);
+  __real_free(allocation);
 }
 
 HostMemory host_memory_held(void) {
@@ -78,21 +93,22 @@ static bool fails(FaultKind kind, const char *call) {
   Type __wrap_##name parameters;     \
   Type __wrap_##name parameters
 
-#define WRAP_ALLOCATOR(name, parameters, arguments)                             \
-  WRAP(void *, name, parameters) {                                              \
-    return fails(FAULT_HOST, #name) ? NULL : remember(__real_##name arguments); \
+#define WRAP_ALLOCATOR(name, parameters, arguments, bytes)                             \
+  WRAP(void *, name, parameters) {                                                     \
+    return fails(FAULT_HOST, #name) ? NULL : remember(__real_##name arguments, bytes); \
   }
 
-WRAP_ALLOCATOR(malloc, (size_t size), (size))
-WRAP_ALLOCATOR(calloc, (size_t count, size_t size), (count, size))
-WRAP_ALLOCATOR(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
-WRAP_ALLOCATOR(strdup, (const char *text), (text))
-WRAP_ALLOCATOR(strndup, (const char *text, size_t length), (text, length))
+WRAP_ALLOCATOR(malloc, (size_t size), (size), size)
+WRAP_ALLOCATOR(calloc, (size_t count, size_t size), (count, size), count *size)
+WRAP_ALLOCATOR(aligned_alloc, (size_t alignment, size_t size), (alignment, size), size)
+WRAP_ALLOCATOR(strdup, (const char *text), (text), strlen(text) + 1)
+WRAP_ALLOCATOR(strndup, (const char *text, size_t length), (text, length),
+               strnlen(text, length) + 1)
 
 WRAP(void *, realloc, (void *block, size_t size)) {
   if (fails(FAULT_HOST, "realloc")) return NULL;
   forget(block);
-  return remember(__real_realloc(block, size));
+  return remember(__real_realloc(block, size), size);
 }
 
 WRAP(void, free, (void *block)) {
