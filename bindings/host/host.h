@@ -14,4 +14,6 @@ clune_array **push_shared_array(Call *call, clune_array *array);
 /* Writes the cause, if `why` is not NULL, and gives `status`. */
 clune_status fail_with(clune_message *why, clune_status status, const char *cause);
 
+lua_State *script_state(clune_script *script);
+
 #endif

@@ -1,5 +1,6 @@
 /* Scripts, for a host with no Lua code of its own. */
 #include "host/host.h"
+#include "host/limits.h"
 #include "host/sandbox.h"
 #include "load.h"
 
@@ -26,12 +27,12 @@ struct clune_script {
 typedef struct Request {
   clune_script *script;
   clune_status failure; /* what an error is to be reported as */
-  clune_context *context;
   const char *name, *code;
   size_t length;
   const clune_operand *arguments;
   clune_operand *results;
   size_t argument_count, result_count;
+  bool takes_any; /* then `result_count` starts as the most, and becomes how many there are */
 } Request;
 
 static clune_status refuse(clune_script *script, clune_status status, const char *cause) {
@@ -59,8 +60,8 @@ static clune_status note_failure(Request *request, int outcome) {
   clune_script *script = request->script;
   const char *message = lua_type(script->L, -1) == LUA_TSTRING ? lua_tostring(script->L, -1) : "";
   const char *traceback = strstr(message, "\nstack traceback:");
-  char cause[128];
-  if (!limits_passed(&script->limits, cause, sizeof cause))
+  char cause[160];
+  if (!limits_passed(script->L, cause, sizeof cause))
     return refuse(script, outcome == LUA_ERRMEM ? CLUNE_HOST_MEMORY : request->failure, message);
   snprintf(script->error, sizeof script->error, "%s%s", cause, traceback ? traceback : "");
   return CLUNE_SCRIPT;
@@ -69,8 +70,8 @@ static clune_status note_failure(Request *request, int outcome) {
 static clune_status run(lua_CFunction step, Request *request) {
   clune_script *script = request->script;
   lua_State *L = script->L;
-  if (!script->depth) limits_reset(L);
   if (!lua_checkstack(L, 3)) return refuse(script, CLUNE_HOST_MEMORY, "the Lua stack is full");
+  if (!script->depth) limits_begin(L);
   int top = lua_gettop(L);
   request->failure = CLUNE_SCRIPT;
   lua_pushcfunction(L, add_traceback);
@@ -81,8 +82,7 @@ static clune_status run(lua_CFunction step, Request *request) {
   script->depth--;
   clune_status status = outcome == LUA_OK ? CLUNE_OK : note_failure(request, outcome);
   lua_settop(L, top);
-  /* String buffers are allocated with no collection first, so garbage would fail the next call. */
-  if (script->limits.refused && !script->depth) lua_gc(L, LUA_GCCOLLECT);
+  if (!script->depth) limits_end(L);
   return status;
 }
 
@@ -115,11 +115,14 @@ static int prepare(lua_State *L) {
   clune_script_desc *desc = &request->script->desc;
   if (desc->restricted) open_restricted_libraries(L);
   if (!desc->restricted) luaL_openlibs(L);
-  push_hosted_module(L, &(clune_lua_desc){.context = request->context,
+  push_hosted_module(L, &(clune_lua_desc){.context = request->script->limits.context,
                                           .no_files = desc->restricted,
                                           .no_source = desc->restricted && !desc->allow_source,
                                           .no_contexts = desc->restricted});
   lua_setglobal(L, "cl");
+  ModuleState *module = get_module_state(L);
+  module->allow_lua_kernels = desc->allow_lua_kernels;
+  module->hide_leftovers = desc->restricted;
   lua_newtable(L);
   lua_setglobal(L, "state");
   lua_newtable(L);
@@ -133,15 +136,18 @@ static int prepare(lua_State *L) {
   return 0;
 }
 
-static clune_status start(clune_script *script, clune_context *context) {
+static clune_status start(clune_script *script) {
   const clune_script_desc *desc = &script->desc;
+  if (!(desc->time_limit >= 0))
+    return refuse(script, CLUNE_INVALID, "the time limit must be zero or more seconds");
   script->L = limits_new_state(&script->limits);
   if (!script->L) return refuse(script, CLUNE_HOST_MEMORY, "out of host memory");
-  clune_status status = run(prepare, &(Request){script, .context = context});
+  clune_status status = run(prepare, &(Request){script});
   if (status != CLUNE_OK) return status;
   Limits *limits = &script->limits;
   limits->memory_limit = desc->lua_memory_limit;
   limits->instruction_limit = desc->instruction_limit;
+  limits->time_limit = desc->time_limit;
   if (desc->restricted && !limits->memory_limit) limits->memory_limit = DEFAULT_MEMORY;
   if (desc->restricted && !limits->instruction_limit)
     limits->instruction_limit = DEFAULT_INSTRUCTIONS;
@@ -160,7 +166,8 @@ clune_status clune_script_new(clune_context *context, const clune_script_desc *d
   clune_script *made = calloc(1, sizeof *made);
   if (!made) return fail_with(why, CLUNE_HOST_MEMORY, "out of host memory");
   if (desc) made->desc = *desc;
-  clune_status status = start(made, context);
+  made->limits.context = clune_retain(context);
+  clune_status status = start(made);
   if (status == CLUNE_OK) {
     *script = made;
     return CLUNE_OK;
@@ -173,16 +180,21 @@ clune_status clune_script_new(clune_context *context, const clune_script_desc *d
 void clune_script_release(clune_script *script) {
   if (!script) return;
   if (script->L) lua_close(script->L);
+  clune_release(script->limits.context);
   free(script->path);
   free(script);
+}
+
+bool clune_script_interrupt(clune_script *script) {
+  return script && limits_interrupt(&script->limits);
 }
 
 const char *clune_script_error(const clune_script *script) {
   return script ? script->error : "the script is NULL";
 }
 
-lua_State *clune_script_lua(clune_script *script) {
-  return script ? script->L : NULL;
+lua_State *script_state(clune_script *script) {
+  return script->L;
 }
 
 static void push_chunk(lua_State *L, Request *request) {
@@ -304,6 +316,14 @@ static void hand_over_results(lua_State *L, const Request *request) {
   }
 }
 
+static void count_results(lua_State *L, Request *request, int base) {
+  size_t count = (size_t)(lua_gettop(L) - base);
+  if (count > request->result_count)
+    luaL_error(L, "%s: gave %d results, but the host takes at most %d", request->name, (int)count,
+               (int)request->result_count);
+  request->result_count = count;
+}
+
 static int call_function(lua_State *L) {
   Request *request = lua_touserdata(L, 1);
   int room = (int)(request->argument_count + 2 * request->result_count);
@@ -313,25 +333,45 @@ static int call_function(lua_State *L) {
     request->failure = CLUNE_INVALID;
     return luaL_error(L, "the script has no function '%s'", request->name);
   }
+  int base = lua_gettop(L) - 1;
   for (size_t position = 0; position < request->argument_count; position++)
     push_operand(&call, request->arguments[position]);
-  lua_call(L, (int)request->argument_count, (int)request->result_count);
+  lua_call(L, (int)request->argument_count,
+           request->takes_any ? LUA_MULTRET : (int)request->result_count);
+  if (request->takes_any) count_results(L, request, base);
   hand_over_results(L, request);
   return 0;
+}
+
+static clune_status run_call(Request *request) {
+  clune_script *script = request->script;
+  if (!script || !request->name || (request->argument_count && !request->arguments) ||
+      (request->result_count && !request->results))
+    return refuse(script, CLUNE_INVALID, "the function's name, arguments or results are NULL");
+  if (request->argument_count > MOST_VALUES || request->result_count > MOST_VALUES)
+    return refuse(script, CLUNE_INVALID, "too many arguments or results");
+  return run(call_function, request);
 }
 
 clune_status clune_script_call(clune_script *script, const char *function,
                                const clune_operand *arguments, size_t argument_count,
                                clune_operand *results, size_t result_count) {
-  if (!script || !function || (argument_count && !arguments) || (result_count && !results))
-    return refuse(script, CLUNE_INVALID, "the function's name, arguments or results are NULL");
-  if (argument_count > MOST_VALUES || result_count > MOST_VALUES)
-    return refuse(script, CLUNE_INVALID, "too many arguments or results");
+  return run_call(&(Request){script, .name = function, .arguments = arguments, .results = results,
+                             .argument_count = argument_count, .result_count = result_count});
+}
+
+clune_status clune_script_call_any(clune_script *script, const char *function,
+                                   const clune_operand *arguments, size_t argument_count,
+                                   clune_operand *results, size_t capacity, size_t *count) {
+  if (!count) return refuse(script, CLUNE_INVALID, "the place for the count is NULL");
   Request request = {script,
                      .name = function,
                      .arguments = arguments,
                      .results = results,
                      .argument_count = argument_count,
-                     .result_count = result_count};
-  return run(call_function, &request);
+                     .result_count = capacity,
+                     .takes_any = true};
+  clune_status status = run_call(&request);
+  if (status == CLUNE_OK) *count = request.result_count;
+  return status;
 }

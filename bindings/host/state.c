@@ -1,12 +1,5 @@
-/* clune in a host's own Lua state. */
+/* The calls that share a Lua state with the host. libclune-script leaves them out. */
 #include "host/host.h"
-
-#include <stdio.h>
-
-clune_status fail_with(clune_message *why, clune_status status, const char *cause) {
-  if (why) snprintf(why->text, sizeof why->text, "%s", cause);
-  return status;
-}
 
 /* Calls `function` with `data`, and leaves its one result. */
 static clune_status push_protected(lua_State *L, lua_CFunction function, const void *data,
@@ -24,19 +17,6 @@ static clune_status push_protected(lua_State *L, lua_CFunction function, const v
   return status;
 }
 
-void push_hosted_module(lua_State *L, const clune_lua_desc *desc) {
-  luaL_checkversion(L);
-  ModuleState *state = get_module_state(L);
-  Scope *scope = state->default_scope;
-  if (desc->context && scope->context && scope->context != desc->context)
-    luaL_error(L, "clune already has another context in this Lua state");
-  luaL_requiref(L, "clune", luaopen_clune, false);
-  if (!scope->context) scope->context = clune_retain(desc->context);
-  state->forbid_files |= desc->no_files;
-  state->forbid_source |= desc->no_source;
-  state->forbid_open |= desc->no_contexts;
-}
-
 static int open_module(lua_State *L) {
   push_hosted_module(L, lua_touserdata(L, 1));
   return 1;
@@ -44,13 +24,6 @@ static int open_module(lua_State *L) {
 
 clune_status clune_lua_open(lua_State *L, const clune_lua_desc *desc, clune_message *why) {
   return push_protected(L, open_module, desc ? desc : &(clune_lua_desc){0}, why);
-}
-
-clune_array **push_shared_array(Call *call, clune_array *array) {
-  call->context = clune_array_context(array);
-  clune_array **slot = push_array(call);
-  ENGINE(call, clune_view(array, slot));
-  return slot;
 }
 
 static int share_array(lua_State *L) {
@@ -78,4 +51,8 @@ clune_array *clune_lua_to_array(lua_State *L, int index) {
   clune_array *array = lua_pcall(L, 1, 1, 0) == LUA_OK ? lua_touserdata(L, -1) : NULL;
   lua_pop(L, 1);
   return array;
+}
+
+lua_State *clune_script_lua(clune_script *script) {
+  return script ? script_state(script) : NULL;
 }

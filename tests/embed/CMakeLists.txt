@@ -1,9 +1,10 @@
 # Tests of clune inside a host. They link the real libraries, and see only public headers.
 find_package(OpenCL REQUIRED)
-foreach(topic opencl script state)
+find_package(Threads REQUIRED)
+foreach(topic limits opencl script state)
   add_executable(embed_${topic}_test ${topic}_test.c)
   target_link_libraries(embed_${topic}_test
-    PRIVATE clune::lua OpenCL::OpenCL driver_layer PkgConfig::CMOCKA)
+    PRIVATE clune::lua OpenCL::OpenCL driver_layer PkgConfig::CMOCKA Threads::Threads)
   add_test(NAME embed_${topic} COMMAND embed_${topic}_test)
 endforeach()
 

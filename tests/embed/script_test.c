@@ -1,46 +1,12 @@
 /* Scripts that a host drives, and the restricted mode. */
-#include "host.h"
+#include "script.h"
 
 #include <lauxlib.h>
 #include <unistd.h>
 
-#define COUNT_OF(list) (sizeof(list) / sizeof *(list))
-
-static clune_context *context;
-static clune_script *script;
-
 static int start(void **state) {
   (void)state;
   return clune_open(&(clune_context_desc){.memory_limit = 8 << 20}, &context, NULL);
-}
-
-static int finish(void **state) {
-  (void)state;
-  clune_script_release(script);
-  clune_close(context);
-  return 0;
-}
-
-static void new_script(clune_script_desc desc) {
-  clune_script_release(script);
-  script = NULL;
-  assert_ok(clune_script_new(context, &desc, &script, NULL));
-}
-
-static void load(const char *code) {
-  if (clune_script_load(script, "rules.lua", code, 0)) fail_msg("%s", clune_script_error(script));
-}
-
-static void load_fails(const char *code, const char *cause) {
-  if (clune_script_load(script, "rules.lua", code, 0) != CLUNE_SCRIPT) fail_msg("ran: %s", code);
-  assert_contains(clune_script_error(script), cause);
-}
-
-static int64_t integer_from(const char *function) {
-  clune_operand result;
-  if (clune_script_call(script, function, NULL, 0, &result, 1))
-    fail_msg("%s", clune_script_error(script));
-  return result.scalar.integer;
 }
 
 static void calls_with_numbers_and_arrays(void **state) {
@@ -65,6 +31,24 @@ static void calls_with_numbers_and_arrays(void **state) {
   clune_array_release(results[0].array);
   clune_array_release(results[3].array);
   clune_array_release(array);
+}
+
+static void counts_the_results_if_asked(void **state) {
+  (void)state;
+  new_script((clune_script_desc){0});
+  load("function echo(...) return ... end");
+  clune_operand arguments[3], results[2] = {0};
+  for (int i = 0; i < 3; i++) arguments[i] = clune_scalar_operand(clune_integer(10 + i));
+  size_t count = 9;
+  for (size_t given = 0; given <= 2; given++) {
+    assert_ok(clune_script_call_any(script, "echo", arguments, given, results, 2, &count));
+    assert_int_equal(count, given);
+  }
+  assert_true(results[0].scalar.integer == 10 && results[1].scalar.integer == 11);
+  assert_int_equal(clune_script_call_any(script, "echo", arguments, 3, results, 2, &count),
+                   CLUNE_SCRIPT);
+  assert_contains(clune_script_error(script), "gave 3 results, but the host takes at most 2");
+  assert_int_equal(clune_script_call_any(script, "echo", NULL, 0, results, 2, NULL), CLUNE_INVALID);
 }
 
 static void reports_errors_with_tracebacks(void **state) {
@@ -169,17 +153,6 @@ static void a_restricted_script_lacks_what_it_should(void **state) {
 
 static void catching_an_error_does_not_lift_a_limit(void **state) {
   (void)state;
-  static const char *const catchers[] = {
-      "f()",
-      "pcall(f)",
-      "while true do pcall(f) end",
-      "while true do xpcall(f, f) end",
-      "xpcall(error, f)",
-      "load(f)",
-      "while true do coroutine.resume(coroutine.create(f)) end",
-      "local x <close> = setmetatable({}, { __close = f }); f()",
-      "coroutine.wrap(function() local x <close> = setmetatable({}, { __close = f }); f() end)()",
-      "return pcall(f)"};
   static const char *const hogs[][2] = {
       {"while true do end", "limit of 100000 instructions"},
       {"for _ = 1, 2 do pcall(coroutine.wrap(f)) end", "limit of"},
@@ -190,9 +163,7 @@ static void catching_an_error_does_not_lift_a_limit(void **state) {
   load("function sum() local s = 0; for i = 1, 20000 do s = s + i end; return s end");
   for (size_t hog = 0; hog < COUNT_OF(hogs); hog++)
     for (size_t catcher = 0; catcher < COUNT_OF(catchers); catcher++) {
-      char code[512];
-      snprintf(code, sizeof code, "local function f() %s end %s", hogs[hog][0], catchers[catcher]);
-      load_fails(code, hogs[hog][1]);
+      catch_fails(hogs[hog][0], catchers[catcher], hogs[hog][1]);
       assert_int_equal(integer_from("sum"), 200010000);
     }
   load("for i = 1, 5000 do local garbage = { ('x'):rep(1000) } end");
@@ -220,6 +191,7 @@ static void a_call_from_inside_shares_the_count(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(calls_with_numbers_and_arrays),
+                                     cmocka_unit_test(counts_the_results_if_asked),
                                      cmocka_unit_test(reports_errors_with_tracebacks),
                                      cmocka_unit_test(reloads_or_keeps_the_old_code),
                                      cmocka_unit_test(reads_a_script_however_it_was_saved),
