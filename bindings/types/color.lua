@@ -6,7 +6,7 @@ local cl = {}
 ---@class clune.Array
 local Array = {}
 
----@alias clune.Colormap "viridis"|"magma"|"gray"|"coolwarm"|"rainbow"
+---@alias clune.Colormap "viridis"|"magma"|"gray"|"coolwarm"|"rainbow"|(string|number[])[]|clune.Array
 
 ---@class clune.ColorizeOptions
 ---@field colormap? clune.Colormap
@@ -32,16 +32,25 @@ Array.finite_range = cl.finite_range
 function cl.rgba(image) end
 Array.rgba = cl.rgba
 
+---A view in perspective. The three directions are at right angles, and of length 1.
+---@class clune.Camera
+---@field eye clune.Vec
+---@field right clune.Vec
+---@field up clune.Vec
+---@field forward clune.Vec
+---@field fov? number The degrees that the picture's height spans; 45 by default.
+
 ---@class clune.PointOptions
+---@field camera? clune.Camera For `{n, 3}` points.
 ---@field size? number The diameter; 2 by default.
 ---@field color? string|number[]|clune.Array `"#rrggbb[aa]"`, `{r, g, b [, a]}` from 0 to 1, or an array with a row a point.
 ---@field background? clune.Array An image to draw on, which is not changed.
 
 ---@class clune.DrawPointsOptions: clune.PointOptions
----@field extent number[] xmin, xmax, ymin, ymax.
+---@field extent? number[] xmin, xmax, ymin, ymax, for `{n, 2}` points.
 ---@field shape? number[] The height and width of a black picture, if there is no background.
 
----Draws the rows of an `{n, 2}` array as discs whose light adds up, giving `{h, w, 4}` `uint8`.
+---Draws the rows of an `{n, 2 or 3}` array as discs whose light adds up, giving `{h, w, 4}` `uint8`.
 ---@param xy clune.ArrayLike
 ---@param options clune.DrawPointsOptions
 ---@return clune.Array

@@ -3,14 +3,42 @@
 ---@class clune.view
 local view = {}
 
----Made by `view.point`, `slider`, `toggle`, `choice` or `button`.
+---Made by `view.point`, `slider`, `toggle`, `choice`, `button`, `color` or `orbit`.
 ---@class clune.Parameter
 
 ---A point that is dragged on the picture, read as `.x` and `.y`.
 ---@param name string
 ---@param place? number[]
+---@param options? { min: number[]?, max: number[]? } The corners of the box that it stays in.
 ---@return clune.Parameter
-function view.point(name, place) end
+function view.point(name, place, options) end
+
+---A colour, read as the list `{r, g, b}` from 0 to 1.
+---@param name string
+---@param color? number[]|string
+---@return clune.Parameter
+function view.color(name, color) end
+
+---@class clune.OrbitOptions
+---@field distance? number From the eye to the target; 5 by default.
+---@field target? number[]|clune.Vec
+---@field yaw? number Degrees about the y axis; at 0 the eye looks along -z.
+---@field pitch? number Degrees above the target; 20 by default.
+---@field fov? number The degrees that the picture's height spans; 45 by default.
+
+---What `view.orbit` reads as. A demo may write to `yaw`, `pitch`, `distance` and `target`.
+---@class clune.Orbit: clune.Camera
+---@field target clune.Vec
+---@field yaw number
+---@field pitch number
+---@field distance number
+---@field fov number
+
+---A camera that the mouse turns about a target, with y upward.
+---@param name string
+---@param options? clune.OrbitOptions
+---@return clune.Parameter
+function view.orbit(name, options) end
 
 ---@class clune.SliderOptions
 ---@field min? number
@@ -43,9 +71,13 @@ function view.button(name) end
 ---@class clune.Mouse
 ---@field x number In the extent.
 ---@field y number
+---@field dx number Its motion since the last frame, in the same units.
+---@field dy number
 ---@field column integer Of the array shown, from 1; never outside it.
 ---@field row integer
 ---@field down boolean The left button, unless a widget or the pan has the mouse.
+---@field right boolean The right button, for a demo with `mouse = true`.
+---@field wheel number Steps away from the user since the last frame, for a demo with `mouse = true`.
 
 ---@class clune.Frame
 ---@field params table<string, any>
@@ -72,7 +104,7 @@ function Frame:buffer(name, shape, dtype) end
 ---@return boolean
 function Frame:fresh(name) end
 
----Draws an `{n, 2}` array into an image of the extent, over the points drawn earlier in this frame.
+---Draws `{n, 2}` points of the extent, or `{n, 3}` ones seen by a `camera`, over the points drawn earlier in this frame.
 ---@param xy clune.ArrayLike
 ---@param options? clune.PointOptions
 ---@return clune.Array
@@ -100,6 +132,7 @@ function Frame:look_at(x, y, zoom) end
 ---@field animate? boolean Draw all the time, not only after a change.
 ---@field panel? boolean `false` starts with the panel hidden.
 ---@field keys? string[] Keys that the viewer leaves to the demo.
+---@field mouse? boolean Keeps the wheel and the right button for the demo.
 ---@field context? clune.Context Where buffers are made; by default the module's.
 
 ---@class clune.SessionOptions
@@ -129,7 +162,7 @@ function view.show(array, options) end
 ---@class clune.Session
 ---@field params table<string, any> May be changed between steps.
 ---@field state table
----@field mouse { x: number?, y: number?, down: boolean? } What the next frame is to see.
+---@field mouse { x: number?, y: number?, down: boolean?, right: boolean?, wheel: number? } What the next frame is to see.
 ---@field keys table<string, true>
 local Session = {}
 

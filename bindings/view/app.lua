@@ -21,7 +21,8 @@ local system = require "clune.view.system"
 ---@field mouse { x: number?, y: number? } in points; empty while it is outside the window
 ---@field pointer number[]? where the demo last had the mouse
 ---@field grab table? what has the mouse
----@field clicked boolean? since the last frame, so that a quick click is seen by one
+---@field clicked table<string, true> buttons, since the last frame, so that one sees a quick click
+---@field wheel number steps since the last frame, for a demo that has the wheel
 ---@field held table<string, true>
 ---@field tapped table<string, true> the same for keys
 ---@field paused boolean?
@@ -56,6 +57,8 @@ function App.open(source, options)
     stage = Stage.new(),
     panel = Panel.new(),
     mouse = {},
+    clicked = {},
+    wheel = 0,
     held = {},
     tapped = {},
     frames = 0,
@@ -250,21 +253,25 @@ end
 function App:pass_inputs()
   local session = self.session
   ---@cast session -nil
-  local down = self.grab ~= nil and self.grab.for_demo == true
-  session.mouse = { down = down or self.clicked }
+  local button, clicked = self.grab and self.grab.for_demo and self.grab.button, self.clicked
+  session.mouse = {
+    down = button == "left" or clicked.left,
+    right = button == "right" or clicked.right,
+    wheel = self.wheel,
+  }
   if self.pointer then
     session.mouse.x, session.mouse.y = session.camera:to_world(table.unpack(self.pointer))
   end
   session.keys = self.tapped
   -- A press that was over before this frame is down in it, and up in the next.
-  if self.clicked and not down then self:input_changed("mouse") end
+  if next(clicked) and not button then self:input_changed("mouse") end
   for key in pairs(self.tapped) do
     if not self.held[key] then self:input_changed("keys") end
   end
   for key in pairs(self.held) do
     session.keys[key] = true
   end
-  self.clicked, self.tapped = false, {}
+  self.clicked, self.wheel, self.tapped = {}, 0, {}
 end
 
 ---@param average number?

@@ -1,6 +1,7 @@
 -- Checks the table that a demo returns, and fills in its defaults.
 local cl = require "clune"
 local check = require "clune.view.check"
+local palette = require "clune.view.palette"
 local params = require "clune.view.params"
 
 local caller = "demo"
@@ -12,17 +13,16 @@ local types = {
   params = "table",
   draw = "function",
   animate = "boolean",
-  colormap = "string",
+  colormap = "string, table or userdata",
   range = "table",
   relief = "boolean or number",
   axes = "boolean",
   panel = "boolean",
   smooth = "boolean",
   keys = "table",
+  mouse = "boolean",
   context = "table",
 }
-
-local colormaps = { "viridis", "magma", "gray", "coolwarm", "rainbow" }
 
 local function check_params(list)
   check.that(caller, check.is_list(list), "params", "a list", list)
@@ -32,7 +32,7 @@ local function check_params(list)
       caller,
       params.is_param(param),
       ("params[%d]"):format(at),
-      "made by view.point, slider, toggle, choice or button",
+      "made by view.point, slider, toggle, choice, button, color or orbit",
       param
     )
     if seen[param.name] then check.fail(caller, "two parameters are named '%s'", param.name) end
@@ -66,15 +66,6 @@ local function check_looks(demo)
     "the range",
     "{low, high} with different ends",
     demo.range
-  )
-  for _, name in ipairs(colormaps) do
-    if name == (demo.colormap or name) then return end
-  end
-  check.fail(
-    caller,
-    "no colour map is named '%s'; %s",
-    demo.colormap,
-    check.suggestion(demo.colormap, colormaps)
   )
 end
 
@@ -123,6 +114,7 @@ return function(given)
   end
   demo.params = given.params or {}
   demo.context = context
+  demo.colormap = palette.colormap(caller, given.colormap)
   demo.keys = key_set(given.keys or {})
   demo.sized = given.size ~= nil
   demo.size = given.size and check.size(caller, given.size) or default_size(given.extent)

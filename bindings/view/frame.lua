@@ -60,14 +60,15 @@ function methods:fresh(name)
 end
 
 local point_options =
-  { size = "number", color = "string, table or userdata", background = "userdata" }
+  { size = "number", color = "string, table or userdata", background = "userdata", camera = "table" }
 
 function methods:points(xy, options)
   local session = session_of(self, "frame:points")
   options = check.options("frame:points", options, point_options)
   local background = options.background or session.drawn_points
   session.drawn_points = session.demo.context.draw_points(xy, {
-    extent = self.extent,
+    camera = options.camera,
+    extent = not options.camera and self.extent or nil,
     size = (options.size or 2) * session.scale,
     color = options.color,
     background = background,

@@ -1,5 +1,6 @@
 -- What the mouse and the keys do.
 local Panel = require "clune.view.panel"
+local orbit = require "clune.view.orbit"
 local paint = require "clune.view.paint"
 local params = require "clune.view.params"
 
@@ -124,7 +125,7 @@ local function grab_point(app, param, right, down)
       math.max(area.x, math.min(area.x + area.width, x + right)),
       math.max(area.y, math.min(area.y + area.height, y + down))
     )
-    app:set(param, { x = params.tidy(x, x_step / 2), y = params.tidy(y, y_step / 2) })
+    app:set(param, param:confine(params.tidy(x, x_step / 2), params.tidy(y, y_step / 2)))
   end
   return { param = param, move = move }
 end
@@ -142,27 +143,74 @@ local function grab_widget(app, target, event)
   end
   local function move(x) app:set(param, Panel.value_for(target, x, session.params[param.name])) end
   move(event.x)
-  return { target = target, move = param.kind == "slider" and move or nil }
+  return { target = target, move = (param.kind == "slider" or param.kind == "color") and move or nil }
+end
+
+---@param app clune.view.App
+---@return clune.view.Param? # the first orbit, which is the one that the mouse steers
+local function orbit_of(app)
+  for _, param in ipairs(app.session and app.session.demo.params or {}) do
+    if param.kind == "orbit" then return param end
+  end
+  return nil
+end
+
+---@param app clune.view.App
+---@param motion function from the orbit module
+---@param ... number
+local function steer(app, motion, ...)
+  local param = orbit_of(app)
+  local camera = param and param:accept(app.session.params[param.name])
+  if not (param and camera) then return end
+  motion(camera, ...)
+  app:set(param, param:accept(camera))
+end
+
+---@param app clune.view.App
+---@param follow fun(right: number, down: number)
+---@return table
+local function grab_drag(app, follow)
+  return { move = function(x, y) follow(x - app.mouse.x, y - app.mouse.y) end }
+end
+
+---The left button turns an orbit. Where the demo has that button, the next one that is free does.
+---@param app clune.view.App
+---@param button string
+---@return table
+local function grab_orbit(app, button)
+  local session = app.session
+  ---@cast session -nil
+  local turning = not session.reads.mouse and "left" or session.demo.mouse and "middle" or "right"
+  if button == turning then
+    return grab_drag(app, function(right, down) steer(app, orbit.turn, right, down) end)
+  end
+  local height = session.camera.area.height
+  return grab_drag(app, function(right, down) steer(app, orbit.slide, right / height, down / height) end)
 end
 
 ---@param app clune.view.App
 ---@param event table
 ---@return table
 local function grab_picture(app, event)
-  if event.button ~= "left" then
-    return { move = function(x, y) app:move_camera("pan", x - app.mouse.x, y - app.mouse.y) end }
-  end
+  local session, left = app.session, event.button == "left"
+  ---@cast session -nil
   local param, right, down = input.handle_near(app)
-  if param then return grab_point(app, param, right or 0, down or 0) end
-  -- Where the demo has no use for a click, it calls the nearest point to it.
-  param = not app.session.reads.mouse and input.handle_near(app, math.huge) or nil
-  if param then
-    local grab = grab_point(app, param, 0, 0)
-    grab.move(event.x, event.y)
-    return grab
+  if left and param then return grab_point(app, param, right or 0, down or 0) end
+  if left and session.reads.mouse or event.button == "right" and session.demo.mouse then
+    app.clicked[event.button] = true
+    return { for_demo = true }
   end
-  app.clicked = true
-  return { for_demo = true }
+  if orbit_of(app) then return grab_orbit(app, event.button) end
+  if not left then return grab_drag(app, function(...) app:move_camera("pan", ...) end) end
+  -- Where the demo has no use for a click, it calls the nearest point to it.
+  param = input.handle_near(app, math.huge)
+  if not param then
+    app.clicked.left = true
+    return { for_demo = true }
+  end
+  local grab = grab_point(app, param, 0, 0)
+  grab.move(event.x, event.y)
+  return grab
 end
 
 ---@type table<string, fun(app: clune.view.App, event: table)>
@@ -221,6 +269,10 @@ function handlers.wheel(app, event)
   local mouse = app.mouse
   if paint.contains(app.panel.rect, mouse.x, mouse.y) then
     app.panel:scroll_by(-event.steps * scroll_step)
+  elseif app.session and app.session.demo.mouse then
+    app.wheel, app.stale = app.wheel + event.steps, app.stale or not app.report
+  elseif orbit_of(app) then
+    steer(app, orbit.approach, zoom_step ^ (event.steps / 2))
   else
     app:move_camera("zoom_about", event.x, event.y, zoom_step ^ event.steps)
   end

@@ -11,6 +11,8 @@ local view = {
   toggle = params.toggle,
   choice = params.choice,
   button = params.button,
+  color = params.color,
+  orbit = params.orbit,
 }
 
 local run_options =

@@ -1,5 +1,6 @@
 -- The panel of widgets. Drawing it also lays it out, and leaves the places that take the mouse.
 local paint = require "clune.view.paint"
+local palette = require "clune.view.palette"
 
 local colors, styles = paint.colors, paint.styles
 
@@ -64,16 +65,48 @@ function widgets.point(pen, param, value)
   pen.y = pen.y + 32
 end
 
+---@param pen clune.view.Pen
+---@param y number
+---@param fraction number
+---@param color integer
+---@param hovered boolean
+---@param radius number
+local function track(pen, y, fraction, color, hovered, radius)
+  local canvas, x = pen.canvas, pen.x + knob + (pen.width - 2 * knob) * fraction
+  canvas:box(pen.x, y - 2, pen.width, 4, colors.hover, 2)
+  canvas:box(pen.x, y - 2, x - pen.x, 4, color, 2)
+  if hovered then paint.disc(canvas, x, y, radius + 4, colors.halo) end
+  paint.disc(canvas, x, y, radius, colors.text)
+end
+
 function widgets.slider(pen, param, value)
-  local canvas, y = pen.canvas, pen.y + 29
+  local y = pen.y + 29
   heading(pen, param, paint.number(value, 6))
   local hovered = pen.target({ x = pen.x, y = y - 11, width = pen.width, height = 22 }, param)
-  local x = pen.x + knob + (pen.width - 2 * knob) * param:fraction(value)
-  canvas:box(pen.x, y - 2, pen.width, 4, colors.hover, 2)
-  canvas:box(pen.x, y - 2, x - pen.x, 4, colors.accent, 2)
-  if hovered then paint.disc(canvas, x, y, knob + 4, colors.halo) end
-  paint.disc(canvas, x, y, knob, colors.text)
+  track(pen, y, param:fraction(value), colors.accent, hovered, knob)
   pen.y = pen.y + 50
+end
+
+function widgets.orbit(pen, param, camera)
+  pen.target({ x = pen.x, y = pen.y, width = pen.width, height = 18 }, param)
+  local angles = ("%s° %s° "):format(paint.coordinate(camera.yaw, 1), paint.coordinate(camera.pitch, 1))
+  heading(pen, param, angles .. paint.number(camera.distance, 3))
+  pen.y = pen.y + 32
+end
+
+local channel_colors = { 0xf0655aff, 0x5cc46cff, 0x5a9bffff }
+
+function widgets.color(pen, param, parts)
+  local canvas, packed = pen.canvas, palette.pack(parts)
+  heading(pen, param, ("#%06x    "):format(packed >> 8))
+  canvas:box(pen.x + pen.width - 22, pen.y, 22, 18, packed, 4)
+  canvas:box(pen.x + pen.width - 22, pen.y, 22, 18, colors.hover, 4, 1)
+  for channel, color in ipairs(channel_colors) do
+    local y = pen.y + 14 + 17 * channel
+    local hovered = pen.target({ x = pen.x, y = y - 8, width = pen.width, height = 17 }, param, channel)
+    track(pen, y, parts[channel], color, hovered, knob - 2)
+  end
+  pen.y = pen.y + 86
 end
 
 function widgets.toggle(pen, param, on)
@@ -279,9 +312,12 @@ end
 ---@param value any the present one
 ---@return any
 function Panel.value_for(target, x, value)
-  local param = target.param
-  if param.kind == "slider" then
-    return param:value_at((x - target.x - knob) / (target.width - 2 * knob))
+  local param, fraction = target.param, (x - target.x - knob) / (target.width - 2 * knob)
+  if param.kind == "slider" then return param:value_at(fraction) end
+  if param.kind == "color" then
+    local parts = param:accept(value) or param:accept(param.default)
+    parts[target.option] = math.floor(math.max(0, math.min(1, fraction)) * 200 + 0.5) / 200
+    return parts
   end
   if param.kind == "toggle" then return not value end
   if param.kind == "choice" then return target.option end

@@ -1,9 +1,11 @@
 -- The kinds of parameter: how each is declared, checked, and written as text.
 local check = require "clune.view.check"
+local orbit = require "clune.view.orbit"
+local palette = require "clune.view.palette"
 local system = require "clune.view.system"
 
 ---@class clune.view.Param
----@field kind "point"|"slider"|"toggle"|"choice"|"button"
+---@field kind "point"|"slider"|"toggle"|"choice"|"button"|"color"|"orbit"
 ---@field name string
 ---@field default any
 ---@field min number
@@ -12,6 +14,8 @@ local system = require "clune.view.system"
 ---@field log boolean?
 ---@field whole boolean the slider gives Lua integers
 ---@field options any[]
+---@field corners number[][]? the least and the greatest x and y of a point
+---@field fov number of an orbit
 local Param = {}
 Param.__index = Param
 
@@ -54,23 +58,74 @@ local truth = {
 
 -- For each kind, `accept` gives a value in its stored form, or nil if the parameter cannot have it;
 -- `parse` reads text into something for `accept`; `needs` describes what both take.
-local kinds = { point = {}, slider = {}, toggle = {}, choice = {} }
+local kinds = { point = {}, slider = {}, toggle = {}, choice = {}, color = {}, orbit = {} }
 kinds.button = kinds.toggle
 
-function kinds.point.accept(_, value)
+---@param text string
+---@return (number|false)[]
+local function numbers_in(text)
+  local numbers = {}
+  for word in (text .. ","):gmatch("([^,]*),") do
+    numbers[#numbers + 1] = tonumber(word) or false
+  end
+  return numbers
+end
+
+---@param numbers number[]
+---@return string
+function params.list_text(numbers)
+  local words = {}
+  for at, number in ipairs(numbers) do
+    words[at] = number_text(number)
+  end
+  return table.concat(words, ",")
+end
+local list_text = params.list_text
+
+function kinds.point.accept(param, value)
   if type(value) ~= "table" then return nil end
   local x, y = value.x or value[1], value.y or value[2]
-  if not (check.is_finite(x) and check.is_finite(y)) or value[3] then return nil end
-  return { x = x + 0.0, y = y + 0.0 }
+  if not (check.is_finite(x) and check.is_finite(y)) or value[3] ~= nil then return nil end
+  local place = param:confine(x, y)
+  return place.x == x + 0.0 and place.y == y + 0.0 and place or nil
 end
 
-function kinds.point.parse(_, text)
-  local x, y = text:match("^([^,]*),([^,]*)$")
-  return x and { tonumber(x), tonumber(y) }
+function kinds.point.parse(_, text) return numbers_in(text) end
+function kinds.point.text(_, value) return list_text { value.x, value.y } end
+
+function kinds.point.needs(param)
+  local corners = param.corners
+  if not corners then return "two numbers x,y" end
+  return ("two numbers x,y from %s to %s"):format(list_text(corners[1]), list_text(corners[2]))
 end
 
-function kinds.point.needs() return "two numbers x,y" end
-function kinds.point.text(_, value) return number_text(value.x) .. "," .. number_text(value.y) end
+function kinds.color.accept(_, value)
+  local parts = palette.parts(value)
+  return parts and #parts == 3 and parts or nil
+end
+
+function kinds.color.parse(_, text) return text:find(",") and numbers_in(text) or text end
+function kinds.color.text(_, value) return list_text(value) end
+function kinds.color.needs() return "three numbers r,g,b from 0 to 1, or #rrggbb" end
+
+function kinds.orbit.accept(param, value)
+  if check.is_numbers(value, 3) or check.is_numbers(value, 6) then
+    local target = value[4] and { table.unpack(value, 4) } or param.default.target
+    value = { yaw = value[1], pitch = value[2], distance = value[3], target = target }
+  end
+  return type(value) == "table" and orbit.camera(value, param.fov) or nil
+end
+
+function kinds.orbit.parse(_, text) return numbers_in(text) end
+
+function kinds.orbit.text(_, value)
+  local target = value.target
+  return list_text { value.yaw, value.pitch, value.distance, target.x, target.y, target.z }
+end
+
+function kinds.orbit.needs()
+  return "yaw,pitch,distance[,x,y,z], with a pitch from -90 to 90 and a distance above 0"
+end
 
 function kinds.slider.accept(param, value)
   if not (check.is_finite(value) and value >= param.min and value <= param.max) then return nil end
@@ -156,6 +211,19 @@ end
 ---@return string # as --set takes it
 function Param:text(value) return kinds[self.kind].text(self, value) end
 
+---The place nearest to x, y that a point can have.
+---@param x number
+---@param y number
+---@return { x: number, y: number }
+function Param:confine(x, y)
+  local corners = self.corners
+  if corners then
+    x = math.max(corners[1][1], math.min(corners[2][1], x))
+    y = math.max(corners[1][2], math.min(corners[2][2], y))
+  end
+  return { x = x + 0.0, y = y + 0.0 }
+end
+
 ---Where a slider's value lies along its track.
 ---@param value number
 ---@return number # from 0 to 1
@@ -208,8 +276,44 @@ end
 
 ---@param name string
 ---@param place number[]?
-function params.point(name, place)
-  return declare("point", name, place == nil and { 0, 0 } or place)
+---@param options table?
+function params.point(name, place, options)
+  local caller = "view.point"
+  options = check.options(caller, options, { min = "table", max = "table" })
+  for key, corner in pairs(options) do
+    check.that(caller, check.is_numbers(corner, 2), key, "{x, y}", corner)
+  end
+  local min, max = options.min or { -math.huge, -math.huge }, options.max or { math.huge, math.huge }
+  if min[1] > max[1] or min[2] > max[2] then
+    check.fail(caller, "min must not exceed max, got %s and %s", list_text(min), list_text(max))
+  end
+  local fields = { corners = next(options) and { { min[1], min[2] }, { max[1], max[2] } } }
+  return declare("point", name, place == nil and Param.confine(fields, 0, 0) or place, fields)
+end
+
+---@param name string
+---@param color number[]|string|nil
+function params.color(name, color)
+  return declare("color", name, color == nil and { 1, 1, 1 } or color)
+end
+
+local orbit_options =
+  { distance = "number", target = "table", yaw = "number", pitch = "number", fov = "number" }
+
+---@param name string
+---@param options table?
+function params.orbit(name, options)
+  local caller = "view.orbit"
+  options = check.options(caller, options, orbit_options)
+  local fov = options.fov or 45
+  check.that(caller, fov > 0 and fov < 180, "the fov", "between 0 and 180 degrees", fov)
+  local pose = { yaw = 0, pitch = 20, distance = 5, target = { 0, 0, 0 } }
+  local needs = { yaw = "finite", pitch = "from -90 to 90", distance = "above 0", target = "{x, y, z}" }
+  for key, wanted in pairs(needs) do
+    pose[key] = options[key] or pose[key]
+    check.that(caller, orbit.camera(pose, fov), "the " .. key, wanted, pose[key])
+  end
+  return declare("orbit", name, pose, { fov = fov + 0.0 })
 end
 
 local slider_options = { min = "number", max = "number", step = "number", log = "boolean" }

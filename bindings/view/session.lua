@@ -25,7 +25,8 @@ local system = require "clune.view.system"
 ---@field camera clune.view.Camera
 ---@field inputs table the frame's extent, mouse and keys
 ---@field reads table<string, true> the inputs that the demo has read
----@field mouse { x: number?, y: number?, down: boolean? } in the demo's coordinates
+---@field mouse { x: number?, y: number?, down: boolean?, right: boolean?, wheel: number? }
+---@field private pointer number[]? where the last frame had the mouse, on the screen
 ---@field keys table<string, true>
 ---@field size number[] of the picture with its axes, in points
 ---@field scale number pixels a point
@@ -241,10 +242,24 @@ function Session:frame_mouse(extent)
   if self.shown then
     columns, rows = self.shown.columns, self.shown.rows
   end
+  local last_x, last_y = x, y
+  local pointer = self.mouse.x and { self.camera:to_screen(x, y) }
+  if pointer and self.pointer then
+    -- Through the screen, so that a view that moves under a still mouse is no motion.
+    last_x, last_y = self.camera:to_world(table.unpack(self.pointer))
+    if math.abs(pointer[1] - self.pointer[1]) < 1e-3 then last_x = x end
+    if math.abs(pointer[2] - self.pointer[2]) < 1e-3 then last_y = y end
+  end
+  local wheel = self.mouse.wheel or 0
+  self.pointer, self.mouse.wheel = pointer, nil
   return {
     x = x,
     y = y,
+    dx = x - last_x,
+    dy = y - last_y,
     down = self.mouse.down == true,
+    right = self.mouse.right == true,
+    wheel = wheel,
     column = math.max(1, math.min(columns, column)),
     row = math.max(1, math.min(rows, row)),
   }

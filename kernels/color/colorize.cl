@@ -31,9 +31,26 @@ static inline uint8 shade(uint8 channel, float8 light) {
   return as_uint8(convert_int8(value + 0.5f));
 }
 
+/* Spreads `count` colours, in which `full` is the brightest, evenly over a map of 256. */
+__kernel void spread_colors(__global const float *colors, long count, float full,
+                            __global uint *map) {
+  uint entry = get_global_id(0);
+  if (entry > 255) return;
+  long below = entry * (count - 1) / 255, above = min(below + 1, count - 1);
+  float share = (entry * (count - 1) - below * 255) / 255.0f;
+  uint color = 0;
+  for (int part = 0; part < 3; part++) {
+    float2 ends = (float2)(colors[3 * below + part], colors[3 * above + part]) * (255.0f / full);
+    ends = ends > 0.0f ? (ends < 255.0f ? ends : 255.0f) : 0.0f;
+    color = color << 8 | (uint)(ends.x + (ends.y - ends.x) * share + 0.5f);
+  }
+  map[entry] = color;
+}
+
+/* A `colormap` below 0 stands for `own_map`. */
 __kernel void colorize(__global const Real *values, long width, long height, long run,
                        __global const Real *range, Real low, Real high, int colormap,
-                       float steepness, __global uint *pixels) {
+                       __constant uint *own_map, float steepness, __global uint *pixels) {
   long runs = (width + run - 1) / run, y = get_global_id(0) / runs;
   if (y >= height) return;
   if (low == high) {
@@ -43,7 +60,7 @@ __kernel void colorize(__global const Real *values, long width, long height, lon
   Scale scale = {low / 2, high / 2 - low / 2};
   if (scale.half_width == 0) scale.half_width = 1;
 
-  __constant uint *map = colormaps[colormap];
+  __constant uint *map = colormap < 0 ? own_map : colormaps[colormap];
   __global const Real *row = values + y * width;
   __global const Real *above = y > 0 ? row - width : row;
   __global const Real *below = y + 1 < height ? row + width : row;

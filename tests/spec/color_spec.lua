@@ -43,6 +43,16 @@ for shape, ctx in T.kernel_shapes() do
       T.assert_array(ctx.array({ nan, inf, -inf }):finite_range(), { 0, 0 })
     end)
 
+    it("spreads a list or an array of colours over the range", function()
+      local ramp = ctx.array { { 0.0, 1, 2, 4 } }
+      local expected = { { { 255, 0, 0, 255 }, { 127, 128, 0, 255 }, { 0, 254, 1, 255 }, { 0, 0, 255, 255 } } }
+      T.assert_array(ramp:colorize { colormap = { "#ff0000", { 0, 1, 0 }, { 0, 0, 1, 0.5 } } }, expected)
+      T.assert_array(ramp:colorize { colormap = ctx.array { { 2.0, 0, -1 }, { 0, 1, 0 }, { 0, 0, 1 } } }, expected)
+      local bytes = ctx.array({ { 0, 0, 0 }, { 255, 255, 255 } }, "uint8")
+      T.assert_array(ramp:colorize { colormap = bytes }, ramp:colorize(gray))
+      assert.same({ { 51, 51, 51, 51 } }, red(ramp:colorize { colormap = { { 0.2, 0, 0 } } }))
+    end)
+
     it("finds an extreme wherever it lies", function()
       for _, size in ipairs { 1, 7, 8, 9, 2049, 16385, 300007 } do
         for _, place in ipairs { 1, (size + 1) // 2, size } do
@@ -99,6 +109,16 @@ for shape, ctx in T.kernel_shapes() do
       assert.equal(2 * 255, picture[{ {}, {}, 1 }]:sum())
     end)
 
+    it("sees points in space through a camera, and not those behind it", function()
+      local camera = { eye = { 1, 0, 5 }, right = { 1, 0, 0 }, up = { 0, 1, 0 }, forward = { 0, 0, -1 }, fov = 90 }
+      local rows = ctx.array { { 9, 1.5, 0.5, 3 }, { 9, -1.5, -1.5, 1 }, { 9, 0.5, -0.5, 7 }, { 9, 1, 0, 5 } }
+      local picture = rows[{ {}, { 2, 4 } }]:draw_points { camera = camera, shape = { 4, 6 }, size = 1 }
+      assert.near(255, picture[{ 2, 4, 1 }], 1)
+      -- The second lies twice as deep, 1.25 pixels left of the middle and 0.75 below it.
+      assert.near(255 * (1 - math.sqrt(0.125)), picture[{ 3, 2, 1 }], 1)
+      assert.equal(0, picture[{ { 1, 2 }, { 1, 3 }, 1 }]:max())
+    end)
+
     it("covers the area of a disc", function()
       local picture = draw({ { 4, 2 } }, { size = 20, shape = { 32, 64 } })
       assert.near(math.pi * 100, picture[{ {}, {}, 1 }]:sum() / 255, 3)
@@ -151,6 +171,13 @@ describe("pictures", function()
     T.assert_error(function() cl.zeros(3):colorize() end, "2-D", "{3}")
     T.assert_error(function() cl.zeros({ 2, 2 }, "complex64"):colorize() end, "complex64", "abs")
     T.assert_error(function() field:colorize { colormap = "virdis" } end, "viridis")
+    for cause, map in pairs {
+      ["{n, 3}"] = cl.zeros { 2, 4 }, ["n above 0"] = {}, ["#rrggbb"] = { "red" }, ["0 to 1"] = { { 255, 0, 0 } },
+      ["astype"] = cl.zeros({ 2, 3 }, "int32"),
+    } do
+      T.assert_error(function() field:colorize { colormap = map } end, cause)
+    end
+    T.assert_error(function() xy:draw_points { shape = { 2, 2 }, camera = { eye = { 0, 0, 1 } } } end, "'right'")
     T.assert_error(function() field:colorize { range = { 1, 1 } } end, "different")
     T.assert_error(function() field:colorize { range = { 0, 1e300 } } end, "finite float32")
     T.assert_error(function() field:colorize { range = { 0, 1, 2 } } end, "{low, high}")

@@ -51,6 +51,11 @@ describe("parameters", function()
     T.assert_error(function() view.slider("a", 1, { min = 0, log = true }) end, "above 0")
     T.assert_error(function() view.slider("a", 1, { step = 0 }) end, "step")
     T.assert_error(function() view.point("a", { 1 }) end, "two numbers")
+    T.assert_error(function() view.point("a", { 1, 3 }, { max = { 2, 2 } }) end, "to 2,2")
+    T.assert_error(function() view.point("a", nil, { min = { 1, 3 }, max = { 2, 2 } }) end, "exceed")
+    T.assert_error(function() view.color("a", { 255, 0, 0 }) end, "view.color", "from 0 to 1")
+    T.assert_error(function() view.orbit("a", { distance = 0 }) end, "view.orbit", "distance", "above 0")
+    T.assert_error(function() view.orbit("a", { target = { 1, 2 } }) end, "{x, y, z}")
     T.assert_error(function() view.toggle("a", 1) end, "true or false")
     T.assert_error(function() view.choice("a", {}) end, "a list")
     T.assert_error(function() view.button() end, "the name")
@@ -143,10 +148,16 @@ describe("a frame", function()
     session:step()
     session.mouse = { x = 2.5, y = 1.5, down = true }
     session:step()
-    assert.same({ x = 2.5, y = 1.5, column = 3, row = 1, down = true }, mouse)
-    session.mouse = { x = 99, y = -99 }
+    assert.same({ x = 2.5, y = 1.5, dx = 0, dy = 0, column = 3, row = 1, down = true, right = false, wheel = 0 },
+      mouse)
+    session.mouse = { x = 99, y = -99, right = true, wheel = -2 }
     session:step()
-    assert.same({ x = 99, y = -99, column = 4, row = 2, down = false }, mouse)
+    assert.same({ 99, -99, 4, 2, false, true, -2 },
+      { mouse.x, mouse.y, mouse.column, mouse.row, mouse.down, mouse.right, mouse.wheel })
+    assert.near(96.5, mouse.dx, 1e-9)
+    assert.near(-100.5, mouse.dy, 1e-9)
+    session:step()
+    assert.same({ 0, 0, 0 }, { mouse.dx, mouse.dy, mouse.wheel })
   end)
 
   it("keeps a buffer until its shape or dtype changes, or it is freed", function()
@@ -172,6 +183,15 @@ describe("a frame", function()
     assert.same({ true, 0 }, ask { 3, 1 })
     T.assert_error(function() session_of({}, function(frame) frame:fresh("x") end):step() end, "'x'")
     T.assert_error(function() session_of({}, function(frame) frame.buffer("x", 1) end):step() end, "colon")
+  end)
+
+  it("draws points in space as an orbit sees them, from where --set puts it", function()
+    local session = session_of({ size = { 5, 5 }, params = { view.orbit("eye", { fov = 90 }) } }, function(frame)
+      return frame:points({ { 1, 3, -1 } }, { size = 1, camera = frame.params.eye })
+    end, { set = { eye = "90,0,2.5,1,2,1" } })
+    local red = session:step()[{ {}, {}, 1 }]
+    assert.near(255, red[{ 2, 5 }], 1)
+    assert.near(255, red:sum(), 2)
   end)
 
   it("draws points over those of the same frame only", function()

@@ -163,6 +163,15 @@ describe("widgets", function()
     assert.same({ false, false, 5 }, { seen.last.lit, seen.last.go, #seen })
   end)
 
+  it("keep a point in its box, and mix a colour", function()
+    local params = { view.point("c", { 0, 0 }, { min = { -1, 0 }, max = { 1, 0.5 } }), view.color("ink", "#ff0000") }
+    local ui <close>, seen = open(nil, { params = params })
+    ui:drag(200, 200, 20, 20)
+    ui:click(ui:widget("ink", 2))
+    assert.same({ c = { x = -1, y = 0.5 }, ink = { 1, 0.5, 0 } }, seen.last)
+    has(ui:text(), "#ff8000")
+  end)
+
   it("scroll when there are more than fit", function()
     local params = {}
     for at = 1, 40 do params[at] = view.toggle("t" .. at) end
@@ -195,7 +204,8 @@ describe("the mouse", function()
   it("is down for the demo only on the picture, also for a click between two frames", function()
     local ui <close>, seen = open { "mouse" }
     ui:send { type = "press", x = 100, y = 300 }
-    assert.same({ x = -1, y = -1, column = 1, row = 2, down = true }, seen.last.mouse)
+    assert.same({ x = -1, y = -1, dx = 0, dy = 0, column = 1, row = 2, down = true, right = false, wheel = 0 },
+      seen.last.mouse)
     ui:send { type = "release", x = 100, y = 300 }
     assert.is_false(seen.last.mouse.down)
     ui:click(350, 300)
@@ -208,6 +218,38 @@ describe("the mouse", function()
     ui:drag(100, 100, 120, 120, "right")
     assert.is_true(#seen > count + 2)
     for at = count + 1, #seen do assert.is_false(seen[at].mouse.down) end
+  end)
+
+  it("gives its motion, and the wheel and the right button to a demo that asks for them", function()
+    local ui <close>, seen = open({ "mouse", "extent" }, { mouse = true })
+    ui:send { type = "press", x = 100, y = 300, button = "right" }
+    ui:send({ type = "move", x = 150, y = 275 }, { type = "wheel", steps = 2 })
+    local mouse = seen.last.mouse
+    assert.same({ 0.5, 0.25, true, false, 2 }, { mouse.dx, mouse.dy, mouse.right, mouse.down, mouse.wheel })
+    ui:send { type = "release", x = 150, y = 275, button = "right" }
+    mouse = seen.last.mouse
+    assert.same({ 0, false, 0, { -2, 2, -2, 2 } }, { mouse.dx, mouse.right, mouse.wheel, seen.last.extent })
+  end)
+
+  it("turns an orbit, brings it closer, and slides its target", function()
+    local ui <close>, seen = open(nil, { params = { view.orbit("eye", { distance = 4, pitch = 0, fov = 90 }) } })
+    local function assert_vector(expected, got)
+      assert.near(0, (got - cl.vec(table.unpack(expected))):length(), 1e-9)
+    end
+    assert_vector({ 0, 0, 4 }, seen.last.eye.eye)
+    ui:drag(300, 200, 75, 200)
+    assert_vector({ 4, 0, 0 }, seen.last.eye.eye)
+    assert_vector({ 0, 0, -1 }, seen.last.eye.right)
+    ui:send { type = "wheel", steps = 2 }
+    ui:drag(200, 200, 200, 300, "right")
+    assert_vector({ 3.2, 1.6, 0 }, seen.last.eye.eye)
+    assert.equal("--set eye=90,0,3.2,0,1.6,0", ui.app.session:set_options())
+    ui:drag(200, 10, 200, 390)
+    local camera = seen.last.eye
+    assert_vector({ 0, -1, 0 }, camera.forward)
+    assert.near(0, (camera.right:cross(camera.up) + camera.forward):length(), 1e-9)
+    ui:click(ui:widget("eye"))
+    assert.equal(90, seen.last.eye.pitch)
   end)
 
   it("costs one frame however far it moved during a slow one", function()

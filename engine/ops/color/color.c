@@ -23,6 +23,16 @@ clune_status color_precision(clune_array *array, clune_dtype *dtype) {
   return CLUNE_OK;
 }
 
+clune_status check_channels(clune_array *array, const char *what) {
+  clune_kind kind = dtype_kind(array->dtype);
+  if (kind == CLUNE_KIND_BOOL || kind == CLUNE_KIND_FLOAT || array->dtype == CLUNE_UINT8 ||
+      array->dtype == CLUNE_UINT16)
+    return CLUNE_OK;
+  return INVALID(array->context,
+                 "%s must be uint8, uint16 or floats from 0 to 1, got %s: use astype", what,
+                 dtype_name(array->dtype));
+}
+
 Argument color_argument(clune_dtype dtype, double value, RealValue *room) {
   if (dtype == CLUNE_FLOAT64)
     room->full = value;
@@ -41,22 +51,24 @@ typedef struct Specialisation {
   clune_dtype dtype;
 } Specialisation;
 
-static void write_types(Text *text, const void *data) {
+static void write_program(Text *text, const void *data) {
   const Specialisation *wanted = data;
   const char *type = dtype_table[wanted->dtype].part;
   text_format(text, "typedef %s Real;\ntypedef %s8 Real8;\n", type, type);
-  if (wanted->which->preamble) text_add(text, wanted->which->preamble);
+  const ColorProgram *program = wanted->which->program;
+  for (size_t at = 0; at < COUNT_OF(program->sources) && program->sources[at]; at++)
+    text_add(text, program->sources[at]);
 }
 
 clune_status color_kernel(clune_context *context, const ColorKernel *which, clune_dtype dtype,
                           Kernel **kernel) {
   Specialisation wanted = {which, dtype};
   KernelRecipe recipe = {.name = which->name,
-                         .source = which->source,
                          .key = &dtype,
                          .key_size = sizeof dtype,
-                         .group = context->traits.gpu_shaped ? GPU_GROUP : which->cpu_group,
-                         .write = write_types,
+                         .group =
+                             context->traits.gpu_shaped ? GPU_GROUP : which->program->cpu_group,
+                         .write = write_program,
                          .data = &wanted};
   return kernel_get(context, &recipe, kernel);
 }

@@ -28,10 +28,18 @@ Argument color_argument(clune_dtype dtype, double value, RealValue *room);
 /* Whether two ends of a range are still finite and different in such a dtype. */
 bool ends_are_usable(clune_dtype dtype, double first, double last);
 
-typedef struct ColorKernel {
-  const char *name, *source;
-  const char *preamble; /* more source to go first, or NULL */
+/* Refuses a dtype that cannot hold an image's channels. */
+clune_status check_channels(clune_array *array, const char *what);
+
+/* Kernels that are used together share a program, and so one build. */
+typedef struct ColorProgram {
+  const char *sources[3]; /* in order */
   size_t cpu_group;
+} ColorProgram;
+
+typedef struct ColorKernel {
+  const char *name;
+  const ColorProgram *program;
 } ColorKernel;
 
 /* Builds the kernel with Real and Real8 standing for `dtype`. */

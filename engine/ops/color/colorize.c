@@ -5,14 +5,22 @@
 
 extern const char embedded_color_colorize_cl[], embedded_color_maps_cl[], embedded_color_range_cl[];
 
-enum { LANES = 8, RANGE_GROUPS_PER_UNIT = 4, CPU_RANGE_RUN = 2048, MOST_RELIEF = 1000 };
+enum {
+  LANES = 8,
+  RANGE_GROUPS_PER_UNIT = 4,
+  CPU_RANGE_RUN = 2048,
+  MOST_RELIEF = 1000,
+  MAP_COLORS = 256
+};
 
 /* With a relief of 1, the range is as high as this share of the picture's shorter side. */
 static const double terrain_height = 0.12;
 
-static const ColorKernel range_kernel = {"finite_range", embedded_color_range_cl, NULL, 1};
-static const ColorKernel paint_kernel = {"colorize", embedded_color_colorize_cl,
-                                         embedded_color_maps_cl, 1};
+static const ColorProgram program = {
+    {embedded_color_maps_cl, embedded_color_range_cl, embedded_color_colorize_cl}, 1};
+static const ColorKernel range_kernel = {"finite_range", &program},
+                         spread_kernel = {"spread_colors", &program},
+                         paint_kernel = {"colorize", &program};
 
 const char *clune_colormap_name(clune_colormap colormap) {
   static const char *const names[] = {"viridis", "magma", "gray", "coolwarm", "rainbow"};
@@ -69,6 +77,15 @@ clune_status clune_finite_range(clune_array *array, clune_array **result) {
   return array_deliver(status, range, result);
 }
 
+static clune_status check_map_colors(clune_context *context, clune_array *colors) {
+  TRY(array_check_in(context, colors));
+  const clune_shape *shape = &colors->layout.shape;
+  if (shape->ndim != 2 || shape->dims[0] < 1 || shape->dims[1] != 3)
+    return INVALID(context, "the colour map must have shape {n, 3} with n above 0, got %s",
+                   shape_text(shape).text);
+  return check_channels(colors, "the colour map");
+}
+
 static clune_status check_colorize(clune_array *array, const clune_colorize_desc *desc,
                                    clune_dtype dtype) {
   clune_context *context = array->context;
@@ -77,6 +94,7 @@ static clune_status check_colorize(clune_array *array, const clune_colorize_desc
                    shape_text(&array->layout.shape).text);
   if (!clune_colormap_name(desc->colormap))
     return INVALID(context, "%d is no colour map", (int)desc->colormap);
+  if (desc->colors) TRY(check_map_colors(context, desc->colors));
   if (!(desc->relief >= 0 && desc->relief <= MOST_RELIEF))
     return INVALID(context, "relief must be from 0 to %d, got %g", MOST_RELIEF, desc->relief);
   if (desc->range && !ends_are_usable(dtype, desc->range[0], desc->range[1]))
@@ -103,13 +121,31 @@ static clune_status fetch_range(clune_array *values, const clune_colorize_desc *
   return status;
 }
 
+/* `dtype` only picks the program that is built anyway. */
+static clune_status spread_colors(clune_array *colors, clune_dtype dtype, Block **map) {
+  clune_context *context = colors->context;
+  TRY(pool_take(context, MAP_COLORS * sizeof(cl_uint), map));
+  Dense dense = {0};
+  TRY(dense_as(colors, CLUNE_FLOAT32, &dense));
+  cl_long count = colors->layout.shape.dims[0];
+  float full = colors->dtype == CLUNE_UINT8    ? UINT8_MAX
+               : colors->dtype == CLUNE_UINT16 ? UINT16_MAX
+                                               : 1;
+  Argument arguments[] = {MEMORY_ARGUMENT(dense.memory), ARGUMENT(count), ARGUMENT(full),
+                          MEMORY_ARGUMENT((*map)->memory)};
+  clune_status status =
+      color_launch(context, &spread_kernel, dtype, arguments, COUNT_OF(arguments), MAP_COLORS);
+  clune_array_release(dense.holder);
+  return status;
+}
+
 static clune_status paint(const Dense *values, const clune_colorize_desc *desc, cl_mem range,
-                          cl_mem pixels) {
+                          cl_mem own_map, cl_mem pixels) {
   clune_context *context = values->holder->context;
   clune_dtype dtype = values->holder->dtype;
   const int64_t *dims = values->holder->layout.shape.dims;
   cl_long height = dims[0], width = dims[1], run = context->traits.gpu_shaped ? LANES : width;
-  cl_int colormap = (cl_int)desc->colormap;
+  cl_int colormap = own_map ? -1 : (cl_int)desc->colormap;
   /* The kernel takes differences across two pixels. */
   float steepness =
       (float)(desc->relief * terrain_height * fmin((double)width, (double)height) / 2);
@@ -122,6 +158,7 @@ static clune_status paint(const Dense *values, const clune_colorize_desc *desc, 
                           color_argument(dtype, desc->range ? desc->range[0] : 0, &low),
                           color_argument(dtype, desc->range ? desc->range[1] : 0, &high),
                           ARGUMENT(colormap),
+                          MEMORY_ARGUMENT(own_map),
                           ARGUMENT(steepness),
                           MEMORY_ARGUMENT(pixels)};
   return color_launch(context, &paint_kernel, dtype, arguments, COUNT_OF(arguments),
@@ -131,10 +168,14 @@ static clune_status paint(const Dense *values, const clune_colorize_desc *desc, 
 static clune_status colorize_into(clune_array *array, const clune_colorize_desc *desc,
                                   clune_dtype dtype, cl_mem pixels) {
   Dense values = {0}, range = {0};
+  Block *map = NULL;
   clune_status status = dense_as(array, dtype, &values);
+  if (status == CLUNE_OK && desc->colors) status = spread_colors(desc->colors, dtype, &map);
   if (status == CLUNE_OK) status = fetch_range(values.holder, desc, &range);
   if (status == CLUNE_OK)
-    status = paint(&values, desc, range.holder ? range.memory : values.memory, pixels);
+    status = paint(&values, desc, range.holder ? range.memory : values.memory,
+                   map ? map->memory : NULL, pixels);
+  pool_give(array->context, map);
   clune_array_release(range.holder);
   clune_array_release(values.holder);
   return status;

@@ -1,24 +1,19 @@
 /* Images as RGBA bytes, and points drawn on them. */
 #include "ops/color/color.h"
 
-#include "runtime/transfer.h"
+#include <math.h>
 
 extern const char embedded_color_points_cl[], embedded_color_rgba_cl[];
 
-enum { CPU_RUN = 4096, MOST_SIDE = 1 << 24 /* up to here, a float tells pixels apart */ };
+enum {
+  CPU_RUN = 256,
+  USUAL_FOV = 45,
+  MOST_SIDE = 1 << 24 /* up to here, a float tells pixels apart */
+};
 
-static const ColorKernel rgba_kernel = {"rgba", embedded_color_rgba_cl, NULL, 1};
-static const ColorKernel points_kernel = {"draw_points", embedded_color_points_cl, NULL, 64};
-
-static clune_status check_channels(clune_array *array, const char *what) {
-  clune_kind kind = dtype_kind(array->dtype);
-  if (kind == CLUNE_KIND_BOOL || kind == CLUNE_KIND_FLOAT || array->dtype == CLUNE_UINT8 ||
-      array->dtype == CLUNE_UINT16)
-    return CLUNE_OK;
-  return INVALID(array->context,
-                 "%s must be uint8, uint16 or floats from 0 to 1, got %s: use astype", what,
-                 dtype_name(array->dtype));
-}
+static const ColorProgram program = {{embedded_color_rgba_cl, embedded_color_points_cl}, 64};
+static const ColorKernel rgba_kernel = {"rgba", &program},
+                         points_kernel = {"draw_points", &program};
 
 static clune_status check_image(clune_array *image, const char *what) {
   const clune_shape *shape = &image->layout.shape;
@@ -28,27 +23,44 @@ static clune_status check_image(clune_array *image, const char *what) {
   return check_channels(image, what);
 }
 
-/* The last axis holds the channels. */
-static clune_status convert(clune_array *image, cl_mem pixels) {
-  if (!clune_array_size(image)) return CLUNE_OK;
-  clune_context *context = image->context;
-  const clune_shape *shape = &image->layout.shape;
-  clune_dtype dtype = dtype_is_integer(image->dtype) ? image->dtype : CLUNE_FLOAT32;
-  cl_int channels = (cl_int)shape->dims[shape->ndim - 1];
-  cl_long count = clune_array_size(image) / channels;
-  cl_long run = context->traits.gpu_shaped ? 1 : CPU_RUN;
-  float full = dtype == CLUNE_UINT8 ? UINT8_MAX : dtype == CLUNE_UINT16 ? UINT16_MAX : 1;
-  Dense source = {0};
-  TRY(dense_as(image, dtype, &source));
-  Argument arguments[] = {MEMORY_ARGUMENT(source.memory),
+/* An image or a list of colours as the kernels read it. All zeros stand for black. */
+typedef struct Channels {
+  Dense dense;
+  cl_int bytes, count;
+} Channels;
+
+/* The last axis holds the channels. `array` may be NULL. */
+static clune_status channels_of(clune_array *array, Channels *channels) {
+  if (!array) return CLUNE_OK;
+  clune_dtype dtype = dtype_is_integer(array->dtype) ? array->dtype : CLUNE_FLOAT32;
+  channels->bytes = (cl_int)dtype_size(dtype);
+  channels->count = (cl_int)array->layout.shape.dims[array->layout.shape.ndim - 1];
+  return dense_as(array, dtype, &channels->dense);
+}
+
+typedef struct Sheet {
+  clune_context *context;
+  clune_dtype dtype; /* picks the program */
+  int64_t width, height;
+  cl_mem pixels;
+} Sheet;
+
+/* Makes the sheet black if `image` is NULL. */
+static clune_status convert(clune_array *image, const Sheet *sheet) {
+  cl_long count = sheet->width * sheet->height;
+  cl_long run = sheet->context->traits.gpu_shaped ? 1 : CPU_RUN;
+  if (!count) return CLUNE_OK;
+  Channels source = {0};
+  TRY(channels_of(image, &source));
+  Argument arguments[] = {MEMORY_ARGUMENT(source.dense.memory),
+                          ARGUMENT(source.bytes),
+                          ARGUMENT(source.count),
                           ARGUMENT(count),
                           ARGUMENT(run),
-                          ARGUMENT(channels),
-                          ARGUMENT(full),
-                          MEMORY_ARGUMENT(pixels)};
-  clune_status status = color_launch(context, &rgba_kernel, dtype, arguments, COUNT_OF(arguments),
-                                     divide_up(count, run));
-  clune_array_release(source.holder);
+                          MEMORY_ARGUMENT(sheet->pixels)};
+  clune_status status = color_launch(sheet->context, &rgba_kernel, sheet->dtype, arguments,
+                                     COUNT_OF(arguments), divide_up(count, run));
+  clune_array_release(source.dense.holder);
   return status;
 }
 
@@ -58,9 +70,9 @@ clune_status clune_rgba(clune_array *image, clune_array **result) {
   TRY(check_image(image, "the image"));
   const int64_t *dims = image->layout.shape.dims;
   clune_array *picture = NULL;
-  cl_mem pixels = NULL;
-  TRY(picture_new(image->context, dims[0], dims[1], &picture, &pixels));
-  return array_deliver(convert(image, pixels), picture, result);
+  Sheet sheet = {image->context, CLUNE_FLOAT32, dims[1], dims[0]};
+  TRY(picture_new(image->context, dims[0], dims[1], &picture, &sheet.pixels));
+  return array_deliver(convert(image, &sheet), picture, result);
 }
 
 static clune_status check_colors(clune_array *points, const clune_points_desc *desc) {
@@ -79,17 +91,32 @@ static clune_status check_colors(clune_array *points, const clune_points_desc *d
   return check_channels(desc->colors, "the colours");
 }
 
+static clune_status check_camera(clune_context *context, const clune_camera *camera) {
+  for (int axis = 0; axis < 3; axis++)
+    if (!isfinite(camera->eye[axis] + camera->right[axis] + camera->up[axis] +
+                  camera->forward[axis]))
+      return INVALID(context, "the camera's eye and directions must be finite");
+  if (camera->fov >= 0 && camera->fov < 180) return CLUNE_OK;
+  return INVALID(context, "the camera's fov must be between 0 and 180 degrees, got %g",
+                 camera->fov);
+}
+
+static clune_status check_extent(clune_context *context, const double *extent, clune_dtype dtype) {
+  if (ends_are_usable(dtype, extent[0], extent[1]) && ends_are_usable(dtype, extent[2], extent[3]))
+    return CLUNE_OK;
+  return INVALID(context, "the extent needs different finite %s ends, got {%g, %g, %g, %g}",
+                 dtype_name(dtype), extent[0], extent[1], extent[2], extent[3]);
+}
+
 static clune_status check_points(clune_array *points, const clune_points_desc *desc,
                                  clune_dtype dtype) {
   clune_context *context = points->context;
   const clune_shape *shape = &points->layout.shape;
-  if (shape->ndim != 2 || shape->dims[1] != 2)
-    return INVALID(context, "the points must have shape {n, 2}, got %s", shape_text(shape).text);
-  const double *extent = desc->extent;
-  if (!ends_are_usable(dtype, extent[0], extent[1]) ||
-      !ends_are_usable(dtype, extent[2], extent[3]))
-    return INVALID(context, "the extent needs different finite %s ends, got {%g, %g, %g, %g}",
-                   dtype_name(dtype), extent[0], extent[1], extent[2], extent[3]);
+  if (shape->ndim != 2 || shape->dims[1] != (desc->camera ? 3 : 2))
+    return INVALID(context, "the points must have shape {n, 2}, or with a camera {n, 3}, got %s",
+                   shape_text(shape).text);
+  TRY(desc->camera ? check_camera(context, desc->camera)
+                   : check_extent(context, desc->extent, dtype));
   if (!(desc->size >= 0 && desc->size <= CLUNE_MAX_POINT_SIZE))
     return INVALID(context, "a point's size must be up to %d pixels, got %g", CLUNE_MAX_POINT_SIZE,
                    desc->size);
@@ -100,56 +127,83 @@ static clune_status check_points(clune_array *points, const clune_points_desc *d
   return check_colors(points, desc);
 }
 
-typedef struct Sheet {
-  cl_int width, height;
-  cl_mem pixels;
-} Sheet;
+/* As in points.cl. */
+typedef union Projection {
+  float single[4][3];
+  double full[4][3];
+} Projection;
 
-static clune_status launch_points(const Dense *points, const clune_points_desc *desc, cl_mem colors,
-                                  const Sheet *sheet) {
-  clune_dtype dtype = points->holder->dtype;
-  cl_long count = points->holder->layout.shape.dims[0];
-  const double *extent = desc->extent;
-  float size = desc->size > 0 ? (float)desc->size : 2, color[4] = {1, 1, 1, 1};
-  for (int part = 0; desc->color && part < 4; part++) color[part] = (float)desc->color[part];
-  cl_int colored = desc->colors != NULL;
-  RealValue room[4];
-  Argument arguments[] = {MEMORY_ARGUMENT(points->memory),
-                          ARGUMENT(count),
-                          color_argument(dtype, extent[0], &room[0]),
-                          color_argument(dtype, extent[3], &room[1]),
-                          color_argument(dtype, sheet->width / (extent[1] - extent[0]), &room[2]),
-                          color_argument(dtype, sheet->height / (extent[2] - extent[3]), &room[3]),
-                          ARGUMENT(size),
-                          ARGUMENT(color),
-                          ARGUMENT(colored),
-                          MEMORY_ARGUMENT(colors),
-                          ARGUMENT(sheet->width),
-                          ARGUMENT(sheet->height),
-                          MEMORY_ARGUMENT(sheet->pixels)};
-  return color_launch(points->holder->context, &points_kernel, dtype, arguments,
-                      COUNT_OF(arguments), count);
+static void project_space(const clune_camera *camera, const Sheet *sheet, Projection *projection) {
+  double middle_x = (double)sheet->width / 2, middle_y = (double)sheet->height / 2;
+  double focal = middle_y / tan((camera->fov > 0 ? camera->fov : USUAL_FOV) * M_PI / 360);
+  for (int axis = 0; axis < 3; axis++) {
+    projection->full[0][axis] = middle_x * camera->forward[axis] + focal * camera->right[axis];
+    projection->full[1][axis] = middle_y * camera->forward[axis] - focal * camera->up[axis];
+    projection->full[2][axis] = camera->forward[axis];
+    projection->full[3][axis] = camera->eye[axis];
+  }
 }
 
-static clune_status draw(clune_array *points, const clune_points_desc *desc, clune_dtype dtype,
-                         const Sheet *sheet) {
-  static const unsigned char black[4] = {0, 0, 0, 255};
-  clune_context *context = points->context;
-  size_t bytes = (size_t)sheet->width * (size_t)sheet->height * sizeof black;
-  TRY(desc->background ? convert(desc->background, sheet->pixels)
-                       : transfer_fill(context, sheet->pixels, 0, bytes, black, sizeof black));
-  size_t count = (size_t)points->layout.shape.dims[0];
-  if (!count) return CLUNE_OK;
+static Projection projection_for(const clune_points_desc *desc, const Sheet *sheet) {
+  Projection exact = {.full = {{0}}}, rounded;
+  const double *extent = desc->extent;
+  if (desc->camera) {
+    project_space(desc->camera, sheet, &exact);
+  } else {
+    exact.full[0][0] = (double)sheet->width / (extent[1] - extent[0]);
+    exact.full[1][1] = (double)sheet->height / (extent[2] - extent[3]);
+    exact.full[3][0] = extent[0];
+    exact.full[3][1] = extent[3];
+  }
+  if (sheet->dtype == CLUNE_FLOAT64) return exact;
+  for (int row = 0; row < 4; row++)
+    for (int axis = 0; axis < 3; axis++) rounded.single[row][axis] = (float)exact.full[row][axis];
+  return rounded;
+}
 
-  Block *colors = NULL;
-  if (desc->colors) TRY(pool_take(context, count * sizeof black, &colors));
-  Dense dense = {0};
-  clune_status status = colors ? convert(desc->colors, colors->memory) : CLUNE_OK;
-  if (status == CLUNE_OK) status = dense_as(points, dtype, &dense);
-  if (status == CLUNE_OK)
-    status = launch_points(&dense, desc, colors ? colors->memory : dense.memory, sheet);
-  clune_array_release(dense.holder);
-  pool_give(context, colors);
+static clune_status launch_points(const Region *points, const clune_points_desc *desc,
+                                  const Channels *colors, const Sheet *sheet) {
+  const Layout *layout = &points->layout;
+  cl_int coordinates = (cl_int)layout->shape.dims[1];
+  cl_int width = (cl_int)sheet->width, height = (cl_int)sheet->height;
+  float size = desc->size > 0 ? (float)desc->size : 2, color[4] = {1, 1, 1, 1};
+  for (int part = 0; desc->color && part < 4; part++) color[part] = (float)desc->color[part];
+  Projection projection = projection_for(desc, sheet);
+  Argument arguments[] = {
+      MEMORY_ARGUMENT(points->memory),
+      ARGUMENT(layout->shape.dims[0]),
+      ARGUMENT(coordinates),
+      ARGUMENT(layout->offset),
+      ARGUMENT(layout->strides[0]),
+      ARGUMENT(layout->strides[1]),
+      {sheet->dtype == CLUNE_FLOAT64 ? sizeof projection.full : sizeof projection.single,
+       &projection},
+      ARGUMENT(size),
+      ARGUMENT(color),
+      MEMORY_ARGUMENT(colors->dense.memory),
+      ARGUMENT(colors->bytes),
+      ARGUMENT(colors->count),
+      ARGUMENT(width),
+      ARGUMENT(height),
+      MEMORY_ARGUMENT(sheet->pixels)};
+  return color_launch(sheet->context, &points_kernel, sheet->dtype, arguments, COUNT_OF(arguments),
+                      layout->shape.dims[0]);
+}
+
+/* The points are read where they lie: they are often some columns of a wider array. */
+static clune_status draw(clune_array *points, const clune_points_desc *desc, const Sheet *sheet) {
+  TRY(convert(desc->background, sheet));
+  if (!clune_array_size(points)) return CLUNE_OK;
+  Channels colors = {0};
+  clune_array *converted = NULL;
+  Region region;
+  clune_status status = channels_of(desc->colors, &colors);
+  if (status == CLUNE_OK && points->dtype != sheet->dtype)
+    status = clune_astype(points, sheet->dtype, &converted);
+  if (status == CLUNE_OK) status = array_region(converted ? converted : points, &region);
+  if (status == CLUNE_OK) status = launch_points(&region, desc, &colors, sheet);
+  clune_array_release(converted);
+  clune_array_release(colors.dense.holder);
   return status;
 }
 
@@ -167,8 +221,8 @@ clune_status clune_draw_points(clune_array *points, const clune_points_desc *des
     return INVALID(context, "the picture needs 1 to %d pixels a side, got shape {%lld, %lld}",
                    MOST_SIDE, height, width);
 
-  Sheet sheet = {(cl_int)width, (cl_int)height};
+  Sheet sheet = {context, dtype, width, height};
   clune_array *picture = NULL;
   TRY(picture_new(context, height, width, &picture, &sheet.pixels));
-  return array_deliver(draw(points, desc, dtype, &sheet), picture, result);
+  return array_deliver(draw(points, desc, &sheet), picture, result);
 }
