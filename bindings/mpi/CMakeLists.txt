@@ -5,6 +5,7 @@ if(CLUNE_MPI)
 endif()
 if(NOT CLUNE_MPI OR NOT MPI_C_FOUND)
   message(STATUS "clune.mpi will not be built")
+  target_sources(clune_lua PRIVATE absent.c)
   return()
 endif()
 

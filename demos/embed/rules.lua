@@ -1,4 +1,4 @@
--- The rules of simulation.c: heat spreads along a ring, and some of it leaks away.
+-- The rules of simulation.c and worker.c: heat spreads along a ring, and some of it leaks away.
 
 local cl = require "clune"
 

@@ -36,11 +36,15 @@ function(clune_find_targets result type folder)
   set(${result} ${found} PARENT_SCOPE)
 endfunction()
 
-# Hidden visibility alone still exports the linker's own symbols, such as _end.
+# Hidden visibility alone still exports the linker's own symbols, such as _end. A library
+# may name a list of its own in the property CLUNE_EXPORTS.
 function(clune_limit_exports)
   clune_find_targets(libraries "SHARED_LIBRARY|MODULE_LIBRARY" ${PROJECT_SOURCE_DIR})
   foreach(library IN LISTS libraries)
-    target_link_options(${library} PRIVATE
-      "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+    get_target_property(exports ${library} CLUNE_EXPORTS)
+    if(NOT exports)
+      set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+    endif()
+    target_link_options(${library} PRIVATE "LINKER:--version-script=${exports}")
   endforeach()
 endfunction()

@@ -1,5 +1,5 @@
-# find_package(clune [COMPONENTS engine lua viewer]) gives clune::engine and, where they were built,
-# clune::lua and clune::viewer. Only clune::lua needs anything else: Lua 5.4.
+# find_package(clune [COMPONENTS engine lua script viewer]) gives clune::engine and, where they were
+# built, clune::lua, clune::script and clune::viewer. Only clune::lua needs anything else: Lua 5.4.
 if(NOT TARGET clune::engine)
   include("${CMAKE_CURRENT_LIST_DIR}/clune-targets.cmake")
   include("${CMAKE_CURRENT_LIST_DIR}/host_lua.cmake")

@@ -1,8 +1,9 @@
 -- From the top of a checkout: luarocks --lua-version=5.4 make scripts/package/clune-dev-1.rockspec
+-- `luarocks install` fetches the source, so it needs a git URL here: scripts/rockspec writes one in.
 rockspec_format = "3.0"
 package = "clune"
 version = "dev-1"
-source = { url = "git+file://." }
+source = { url = "git+file://a URL for luarocks install comes from scripts/rockspec" }
 
 description = {
   summary = "GPU arrays and kernels for Lua",
@@ -20,7 +21,8 @@ external_dependencies = { OPENCL = { header = "CL/cl.h" } }
 build = {
   type = "command",
   build_command = [[
-    cmake -S . -B build-rock -DCLUNE_TESTS=OFF -DCMAKE_INSTALL_LIBDIR=lib -DCLUNE_MODULE_DIR=lib &&
+    cmake -S . -B build-rock -DCLUNE_TESTS=OFF -DCLUNE_SCRIPT_LIBRARY=OFF \
+      -DCMAKE_INSTALL_LIBDIR=lib -DCLUNE_MODULE_DIR=lib &&
     cmake --build build-rock --parallel "`nproc`"]],
   install_command = [[
     cmake --install build-rock --prefix "$(PREFIX)" --component libraries && cd "$(LIBDIR)" &&

@@ -63,6 +63,14 @@ clune_install_library(clune_engine engine/include "${PROJECT_DESCRIPTION}" "")
 clune_install_library(clune_viewer engine/viewer/include "A window for clune's arrays" clune)
 clune_install_library(clune_lua bindings/include "clune for programs that embed Lua"
                       "clune ${CLUNE_HOST_LUA_MODULE_NAME}")
+clune_install_library(clune_script bindings/include "clune's scripts, with a private Lua 5.4" clune)
+
+if(TARGET clune_script)
+  set(luajit_folder ${CMAKE_INSTALL_DATADIR}/lua/5.1/clune)
+  clune_path_between(to_libraries ${luajit_folder} ${CMAKE_INSTALL_LIBDIR})
+  configure_file(bindings/script/host.lua ${generated}/host.lua @ONLY)
+  install(FILES ${generated}/host.lua DESTINATION ${luajit_folder})
+endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/clune)
 install(EXPORT clune NAMESPACE clune:: FILE clune-targets.cmake DESTINATION ${package_folder})

@@ -27,6 +27,10 @@ function(clune_write_notices path)
   clune_add_notice(${path} stb ${STB_INCLUDE_DIR}/stb_image.h "ALTERNATIVE A" "\n-----")
   clune_add_notice(${path} "these colour maps" ${PROJECT_SOURCE_DIR}/kernels/color/maps.cl
                    "  viridis, magma" "*/")
+  if(TARGET clune_script)
+    find_file(CLUNE_LUA_HEADER lua.h HINTS ${LUA_INCLUDE_DIRS})
+    clune_add_notice(${path} Lua ${CLUNE_LUA_HEADER} "* Copyright (C)" "\n*****")
+  endif()
   if(TARGET clune_viewer)
     clune_add_notice(${path} "the DejaVu fonts" /usr/share/doc/fonts-dejavu-core/copyright
                      "Copyright: " "\nFiles: debian")

@@ -8,8 +8,12 @@ foreach(topic limits opencl script state)
   add_test(NAME embed_${topic} COMMAND embed_${topic}_test)
 endforeach()
 
-# Each installs or builds clune somewhere else, and uses it from there.
-foreach(topic install fetch)
+# Each uses clune from other programs, which a sanitized library cannot be loaded into.
+set(topics install fetch)
+if(TARGET clune_script)
+  list(APPEND topics luajit)
+endif()
+foreach(topic IN LISTS topics)
   add_test(NAME embed_${topic} COMMAND clune_program tests/support/run.lua tests/embed/${topic}_spec.lua
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(embed_${topic} PROPERTIES LABELS unsanitized)

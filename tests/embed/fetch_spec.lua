@@ -35,7 +35,7 @@ describe("clune through FetchContent", function()
     run { "cmake", "--build", build, "--parallel", jobs }
   end)
 
-  it("runs a demo, stock Lua and both hosts", function()
+  it("runs a demo, stock Lua and the hosts", function()
     packaging.check_julia(clune .. "/clune", env())
     packaging.check_hosts(build .. "/hosts", build .. "/_deps/clune-src/demos/embed/rules.lua", env())
     local preloaded = env()
@@ -43,7 +43,12 @@ describe("clune through FetchContent", function()
     packaging.check_stock_lua(clune .. "/lua", preloaded)
   end)
 
-  it("runs contexts on separate threads with no race", function()
+  it("says what adds clune.mpi", function()
+    local result = T.run({ clune .. "/clune", "-e", "require 'clune.mpi'" }, { env = env() })
+    assert.matches("clune.mpi was not built: .*libmpich%-dev", result.err)
+  end)
+
+  it("runs contexts on separate threads, and interrupts them, with no race", function()
     run({ build .. "/threads" }, env())
     if not sanitized then return pending("ThreadSanitizer does not run here") end
     assert.matches("data race.*clune_retain", T.run({ build .. "/threads", "race" }, { env = env() }).err)
@@ -64,13 +69,54 @@ describe("other ways in", function()
     run { "cmake", "-S", T.root, "-B", build, "-DCLUNE_LUA=OFF" }
     assert.is_nil(T.read_file(build .. "/CMakeCache.txt"):find("LUA_FOUND"))
   end)
+end)
 
-  if T.long and T.has_program("luarocks") then
-    it("LuaRocks installs the module", function()
-      local tree = T.temp_dir()
-      run({ "luarocks", "--lua-version=5.4", "--tree", tree, "make", "scripts/package/clune-dev-1.rockspec" },
-          { CMAKE_BUILD_TYPE = "None" }, new_repository())
-      packaging.check_stock_lua(tree .. "/lib/lua/5.4")
-    end)
+describe("LuaRocks", function()
+  if not T.has_program("luarocks") then return pending("needs luarocks") end
+
+  -- An empty folder is the only server.
+  local function luarocks(cwd, tree, ...)
+    return run({ "luarocks", "--lua-version=5.4", "--only-server=" .. T.temp_dir(), "--tree", tree, ... },
+               { CMAKE_BUILD_TYPE = "None" }, cwd)
   end
+
+  local function write_rockspec(...)
+    local folder = T.temp_dir()
+    run({ T.root .. "/scripts/rockspec", ... }, nil, folder)
+    return folder
+  end
+
+  it("gets a rockspec for each form of git URL", function()
+    for given, url in pairs {
+      ["https://example.org/clune.git"] = "git+https://example.org/clune.git",
+      ["git@example.org:a/clune"] = "git+ssh://git@example.org:a/clune",
+      ["git://example.org/clune/"] = "git://example.org/clune",
+      ["/usr/share/.."] = "git+file:///usr",
+    } do
+      local rockspec = {}
+      assert(loadfile(write_rockspec(given, "v1") .. "/clune-dev-1.rockspec", "t", rockspec))()
+      assert.same({ url = url, branch = "v1" }, rockspec.source)
+    end
+    assert.matches("neither a git URL nor a folder", T.run { T.root .. "/scripts/rockspec", "absent" }.err)
+  end)
+
+  it("fetches the source from a git URL", function()
+    local folder = write_rockspec("file://" .. new_repository(), "main")
+    luarocks(folder, T.temp_dir(), "unpack", "clune-dev-1.rockspec")
+    assert.matches("project%(clune", shell("cat clune-dev-1/*/CMakeLists.txt", nil, folder))
+  end)
+
+  if not T.long then return end
+
+  it("installs the module from a git URL", function()
+    local tree = T.temp_dir()
+    luarocks(write_rockspec("file://" .. new_repository()), tree, "install", "clune-dev-1.rockspec")
+    packaging.check_stock_lua(tree .. "/lib/lua/5.4")
+  end)
+
+  it("installs the module from a checkout", function()
+    local tree = T.temp_dir()
+    luarocks(new_repository(), tree, "make", "scripts/package/clune-dev-1.rockspec")
+    packaging.check_stock_lua(tree .. "/lib/lua/5.4")
+  end)
 end)

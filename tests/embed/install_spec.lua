@@ -11,6 +11,10 @@ local libdir = cached("CMAKE_INSTALL_LIBDIR")
 local function check_tree(prefix)
   packaging.check_julia(prefix .. "/bin/clune")
   packaging.check_stock_lua(("%s/%s/lua/5.4"):format(prefix, libdir))
+  if T.has_program("luajit") then
+    local code = [[local script = require("clune.host").new(); script:load "print(cl.ones(7):sum())"]]
+    assert.equal("7.0\n", run({ "luajit", "-e", code }, { LUA_PATH = prefix .. "/share/lua/5.1/?.lua" }))
+  end
   local hosts, sources = T.temp_dir(), prefix .. "/share/clune/demos/embed"
   run { "cmake", "-S", sources, "-B", hosts, "-DCMAKE_PREFIX_PATH=" .. prefix }
   run { "cmake", "--build", hosts }
@@ -30,17 +34,33 @@ describe("an installation that has been moved", function()
     assert(os.rename(first, prefix))
   end)
 
-  it("runs a demo, stock Lua and both hosts", function()
+  it("runs a demo, stock Lua and the hosts", function()
     check_tree(prefix)
   end)
 
-  it("builds both hosts through pkg-config", function()
+  it("builds the hosts through pkg-config", function()
     local hosts, sources = T.temp_dir(), prefix .. "/share/clune/demos/embed"
     shell(([[cc %s/plain.c $(pkg-config --cflags --libs clune) -o plain
-      cc %s/simulation.c $(pkg-config --cflags --libs clune-lua OpenCL) -o simulation]]):format(
-      quote(sources), quote(sources)), with_pkg_config(), hosts)
+      cc %s/simulation.c $(pkg-config --cflags --libs clune-lua OpenCL) -o simulation
+      cc %s/worker.c $(pkg-config --cflags --libs clune-script) -pthread -o worker]]):format(
+      quote(sources), quote(sources), quote(sources)), with_pkg_config(), hosts)
     packaging.check_hosts(hosts, sources .. "/rules.lua", with_pkg_config())
     assert.equal(require("clune").version .. "\n", run({ "pkg-config", "--modversion", "clune" }, with_pkg_config()))
+  end)
+
+  it("runs scripts in a host that hides a Lua of its own", function()
+    local folder = T.temp_dir()
+    T.write_file(folder .. "/host.c", [[#include <clune_lua.h>
+      #include <lauxlib.h>
+      int main(void) {
+        clune_context *context;
+        clune_script *script;
+        if (!luaL_newstate() || clune_open(NULL, &context, NULL) || clune_script_new(context, NULL, &script, NULL))
+          return 1;
+        return clune_script_lua(script) || clune_script_load(script, NULL, "io.stdout:write(#cl.ones(3))", 0);
+      }]])
+    assert.equal("3", shell(([[cc host.c $(pkg-config --cflags clune-lua) $(pkg-config --libs clune-script) \
+      %s -Wl,--exclude-libs,ALL -lm && ./a.out]]):format(quote(cached "CLUNE_STATIC_LUA")), with_pkg_config(), folder))
   end)
 
   it("has headers that each compile alone, as C11 and C++17", function()
@@ -80,7 +100,7 @@ describe("an installation that has been moved", function()
   end)
 
   it("has the notices of the libraries that are compiled in", function()
-    assert.matches("^MIT License.*Shaw Research.*SUCH DAMAGE.*Tolmachev.*Sean Barrett.*Moreland.*Google LLC",
+    assert.matches("^MIT License.*Shaw Research.*SUCH DAMAGE.*Tolmachev.*Sean Barrett.*Moreland.*Google LLC.*PUC%-Rio.\n%*\n%* Permission",
                    T.read_file(prefix .. "/share/doc/clune/copyright"))
   end)
 

@@ -52,6 +52,7 @@ function packaging.check_hosts(folder, rules, env)
   assert.matches("^pi is about 3.1416,", run({ folder .. "/plain" }, env))
   -- The heater's 1 has halved each time it is set again, and a hundredth of the whole leaks.
   assert.matches("heat 0.990\n.*heat 1.480\n$", run({ folder .. "/simulation", rules, "2" }, env))
+  assert.matches("step 1 leaves 0.495 .*step 2 leaves 0.368 ", run({ folder .. "/worker", rules, "2" }, env))
 end
 
 return packaging

@@ -3,6 +3,8 @@
 #include <clune_lua.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
+#include <time.h>
 
 enum { THREADS = 3, ROUNDS = 3 };
 
@@ -11,7 +13,15 @@ static const char code[] =
     "cl.kernel 'kernel void k(global int *a) { a[get_global_id(0)] *= 2; }' (#a, a)\n"
     "assert(a:sort()[1] == 2 and a:cumsum()[-1] == 20000 * 20001)\n"
     "assert((a + 1):sum() == 20000 * 20002 and cl.fft(cl.ones(8))[1].re == 8)\n"
-    "assert(not pcall(cl.zeros, -1))\n";
+    "assert(not pcall(cl.zeros, -1))\n"
+    "function spin()\n"
+    "  while true do\n"
+    "    local fetch = a:fetch()\n"
+    "    repeat until fetch:ready()\n"
+    "    assert(#fetch:get() == 80000)\n"
+    "    cl.sync()\n"
+    "  end\n"
+    "end";
 
 typedef struct Worker {
   pthread_t thread;
@@ -20,12 +30,29 @@ typedef struct Worker {
   clune_status status;
 } Worker;
 
+static void *interrupt_soon(void *script) {
+  do nanosleep(&(struct timespec){0, 30000000}, NULL);
+  while (!clune_script_interrupt(script));
+  return NULL;
+}
+
+static clune_status spin_until_interrupted(clune_script *script) {
+  pthread_t thread;
+  if (pthread_create(&thread, NULL, interrupt_soon, script) != 0) return CLUNE_HOST_MEMORY;
+  clune_status status = clune_script_call(script, "spin", NULL, 0, NULL, 0);
+  if (!strstr(clune_script_error(script), "interrupted")) return status;
+  pthread_join(thread, NULL);
+  return CLUNE_OK;
+}
+
 static clune_status run_round(clune_message *why) {
   clune_context *context = NULL;
   clune_script *script = NULL;
   clune_status status = clune_open(NULL, &context, why);
-  if (!status) status = clune_script_new(context, NULL, &script, why);
+  if (!status)
+    status = clune_script_new(context, &(clune_script_desc){.time_limit = 600}, &script, why);
   if (!status) status = clune_script_load(script, "work", code, 0);
+  if (!status) status = spin_until_interrupted(script);
   if (status && script) snprintf(why->text, sizeof why->text, "%s", clune_script_error(script));
   clune_script_release(script);
   clune_close(context);
