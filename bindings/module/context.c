@@ -182,6 +182,7 @@ static int trim(Call *call) {
 
 static int stats(Call *call) {
   lua_State *L = call->L;
+  (void)clune_flush(call_context(call));
   clune_counters counters = *clune_stats(call_context(call));
   lua_createtable(L, 0, 9);
   set_integer(L, "launches", counters.launches);

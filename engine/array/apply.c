@@ -1,6 +1,6 @@
 /* The type rules of elementwise operations. */
+#include "array/graph/operations.h"
 #include "array/node.h"
-#include "array/operations.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -157,12 +157,6 @@ static int bound_side(clune_op op, int operand) {
   return (op == CLUNE_MINIMUM) - (op == CLUNE_MAXIMUM);
 }
 
-static clune_scalar integer_limit(clune_dtype dtype, int side) {
-  bool has_sign = dtype_kind(dtype) == CLUNE_KIND_SIGNED;
-  uint64_t highest = UINT64_MAX >> (64 - 8 * dtype_size(dtype) + has_sign);
-  return (clune_scalar){dtype_kind(dtype), (int64_t)(side > 0 ? highest : has_sign ? ~highest : 0)};
-}
-
 /* A bound beyond all values of the dtype holds none of them back, and nor does the dtype's own. */
 static clune_status make_bounded(clune_context *context, clune_op op, const clune_operand *operands,
                                  clune_dtype dtype, Node **node) {
@@ -171,7 +165,7 @@ static clune_status make_bounded(clune_context *context, clune_op op, const clun
     int side = bound_side(op, k);
     within[k] = operands[k];
     if (side && !operands[k].array && scalar_side(operands[k].scalar, dtype) == side)
-      within[k].scalar = integer_limit(dtype, side);
+      within[k].scalar = dtype_limit(dtype, side);
   }
   return make_operation(context, op, within, dtype, node);
 }

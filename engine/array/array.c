@@ -1,7 +1,8 @@
 #include "array/array.h"
 
-#include "array/node.h"
-#include "array/spare.h"
+#include "array/graph/spare.h"
+#include "array/schedule/schedule.h"
+#include "runtime/budget.h"
 
 #include <inttypes.h>
 
@@ -26,6 +27,7 @@ void clune_array_release(clune_array *array) {
   clune_context *context = array->context;
   storage_release(context, array->storage);
   spare_give(context, SPARE_ARRAY, array);
+  budget_refund(context, sizeof *array);
   clune_release(context);
 }
 
@@ -76,6 +78,7 @@ static clune_status array_around(clune_context *context, Buffer *buffer, Node *n
                        .size = buffer ? buffer->size : shape_size(shape),
                        .buffer = buffer,
                        .pending = node};
+  budget_charge(context, sizeof *array);
   array->context = clune_retain(context);
   array->storage = storage;
   array->dtype = buffer ? buffer->dtype : node->dtype;
@@ -100,8 +103,10 @@ clune_status array_from_node(Node *node, clune_array **result) {
   }
   clune_array *array = NULL;
   TRY(array_around(node->context, NULL, node, &node->layout.shape, &array));
-  bool wait = array->context->settings.fuse;
-  return array_deliver(wait ? CLUNE_OK : storage_settle(array->storage), array, result);
+  node->owned = true;
+  clune_status status = schedule_recorded(node);
+  storage_refresh(array->storage);
+  return array_deliver(status, array, result);
 }
 
 clune_status array_new(clune_context *context, const clune_shape *shape, clune_dtype dtype,
@@ -113,10 +118,6 @@ clune_status array_new(clune_context *context, const clune_shape *shape, clune_d
   TRY(array_from_buffer(buffer, shape, result));
   if (region) *region = (Region){buffer->block->memory, dtype, (*result)->layout};
   return CLUNE_OK;
-}
-
-bool array_suits_host(const clune_context *context, int64_t size) {
-  return context->settings.small_arrays && size <= HOST_COPY_LIMIT;
 }
 
 clune_status array_new_on_host(clune_context *context, const clune_shape *shape, clune_dtype dtype,
@@ -135,6 +136,7 @@ clune_status array_view(clune_array *array, const Layout *layout, clune_array **
   view->layout = *layout;
   if (!shape_size(&layout->shape)) view->layout = layout_dense(&layout->shape);
   view->storage->references++;
+  budget_charge(view->context, sizeof *view);
   clune_retain(view->context);
   *result = view;
   return CLUNE_OK;

@@ -51,8 +51,7 @@ clune_status array_dense_region(clune_array *array, clune_array **holder, Region
 const void *array_host_values(clune_array *array);
 
 /* A new dense array that lives on the host until a kernel needs it, for the caller to fill. Only
- * for sizes that array_suits_host allows. */
-bool array_suits_host(const clune_context *context, int64_t size);
+ * for sizes that size_suits_host allows. */
 clune_status array_new_on_host(clune_context *context, const clune_shape *shape, clune_dtype dtype,
                                clune_array **result, void **values);
 

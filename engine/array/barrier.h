@@ -5,6 +5,7 @@
 #define ARRAY_BARRIER_H
 
 #include "array/array.h"
+#include "array/run/gaps.h"
 
 /* For a kernel that reads the view, or writes only some of it. The region has the array's values.
  * Get the regions of other arrays after this: they may share the storage. */
@@ -16,9 +17,12 @@ typedef struct Overwrite {
   Region region;
   clune_array *array;
   Buffer *replacement;
+  GapCopy rim;
 } Overwrite;
 
 clune_status barrier_overwrite(clune_array *array, Overwrite *overwrite);
+/* The same, but if the rim has a count, copying it is left to the caller. */
+clune_status barrier_overwrite_but_rim(clune_array *array, Overwrite *overwrite);
 /* Returns `status`. */
 clune_status barrier_finish(Overwrite *overwrite, clune_status status);
 

@@ -1,11 +1,13 @@
 /* New arrays from values and from other arrays. */
 #include "array/node.h"
+#include "array/schedule/schedule.h"
 
 #include <stdlib.h>
 
 clune_status clune_empty(clune_context *context, const clune_shape *shape, clune_dtype dtype,
                          clune_array **result) {
   TRY(context_check(context));
+  schedule_relieve(context);
   return array_new(context, shape, dtype, result, NULL);
 }
 
@@ -49,7 +51,7 @@ clune_status clune_astype(clune_array *array, clune_dtype dtype, clune_array **r
   TRY(array_check(array));
   TRY(context_resolve_dtype(array->context, &dtype));
   const void *known = dtype == array->dtype ? array_host_values(array) : NULL;
-  if (!known || !array_suits_host(array->context, clune_array_size(array)))
+  if (!known || !size_suits_host(array->context, clune_array_size(array)))
     return broadcast_copy(array, dtype, &array->layout.shape, result);
   void *values = NULL;
   TRY(array_new_on_host(array->context, &array->layout.shape, dtype, result, &values));

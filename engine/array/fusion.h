@@ -14,28 +14,32 @@
  *   load(FUSED_ARGS, i)     Inputs for positions i to i + WIDTH - 1, where i < FUSED_SIZE;
  *                           lanes past the end repeat the last element
  *   storek(FUSED_ARGS, i, v)   the reverse; lanes past the end are dropped
+ *   FOR_STREAMS(M)          M(address of position 0) for each input that is read straight through
  *   load_whole, storek_whole   faster, when all lanes are known to be inside
  *
  * Positions are row-major in the request's shape, after `order`. Generated names that are not
- * listed here start with `fused`. FusionRequest and the limits are in array/plan.h. */
+ * listed here start with `fused`. The limits are in array/run/plan.h. */
 #ifndef ARRAY_FUSION_H
 #define ARRAY_FUSION_H
 
-#include "array/plan.h"
-#include "runtime/launch.h"
+#include "array/node.h"
+#include "array/run/launch.h"
+
+typedef struct FusionRequest {
+  const clune_shape *shape; /* not empty; inputs broadcast to it, outputs have it */
+  const int *order;         /* visit the axes in this order, slowest first; NULL for row-major */
+  int width;                /* 1, 2, 4 or 8 */
+  bool unaligned;           /* the template passes positions that are not multiples of WIDTH */
+  Node *const *inputs;      /* at most MAX_FUSED_INPUTS; they must outlive the plan */
+  int input_count;
+  const Region *outputs; /* at most MAX_FUSED_OUTPUTS */
+  int output_count;
+  size_t argument_bytes; /* of the template's own parameters, if more than 128 */
+} FusionRequest;
 
 /* Works out the kernel's key and arguments without allocating; a plan needs no release. Parts of
  * the inputs may be computed first. One plan serves any number of templates and launches, as long
  * as no array is written or computed in between. */
 clune_status fusion_plan(clune_context *context, const FusionRequest *request, Plan *plan);
-
-/* kernel_get with the plan's code before what the recipe writes, and the plan's key added to its
- * own, which may have MAX_TEMPLATE_KEY bytes. */
-clune_status fusion_kernel(const Plan *plan, const KernelRecipe *recipe, Kernel **kernel);
-void fusion_write_source(const Plan *plan, const KernelRecipe *recipe, Text *text);
-
-/* `arguments`, at most MAX_TEMPLATE_ARGUMENTS, are those that follow FUSED_PARAMS. */
-clune_status fusion_launch(const Plan *plan, Kernel *kernel, const Argument *arguments,
-                           size_t count, size_t groups);
 
 #endif

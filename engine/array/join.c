@@ -1,5 +1,5 @@
-/* Joining arrays: each is assigned to its part of a new one, so pending inputs fuse. */
-#include "array/array.h"
+/* Joining arrays. A few large ones make a node; otherwise each is assigned to its part. */
+#include "array/node.h"
 
 /* `axis` may differ between the shapes, unless it is -1. */
 static bool shapes_match(const clune_shape *a, const clune_shape *b, int axis) {
@@ -46,6 +46,29 @@ static clune_status fill_parts(clune_array *joined, clune_array *const *arrays, 
   return CLUNE_OK;
 }
 
+static clune_status part_node(clune_array *array, clune_dtype dtype, int axis, bool stacked,
+                              Node **node) {
+  clune_array *view = NULL;
+  if (stacked) TRY(clune_expand_dims(array, axis, &view));
+  clune_operand operand = clune_array_operand(stacked ? view : array);
+  clune_status status = node_of_operand(array->context, &operand, dtype, node);
+  clune_array_release(view);
+  return status;
+}
+
+static clune_status join_nodes(clune_array *const *arrays, size_t count, clune_dtype dtype,
+                               int axis, bool stacked, clune_array **result) {
+  Node *parts[MAX_JOINED] = {NULL}, *joined = NULL;
+  int found = 0;
+  clune_status status = CLUNE_OK;
+  for (size_t k = 0; k < count && !status; k++)
+    if (clune_array_size(arrays[k]))
+      status = part_node(arrays[k], dtype, axis, stacked, &parts[found++]);
+  if (!status) status = node_join(parts, found, axis, &joined);
+  nodes_release(parts, found);
+  return status ? status : array_from_node(joined, result);
+}
+
 static clune_status join(clune_array *const *arrays, size_t count, int axis, bool stacked,
                          clune_array **result) {
   if (!arrays || !count || !arrays[0]) return CLUNE_INVALID;
@@ -62,9 +85,11 @@ static clune_status join(clune_array *const *arrays, size_t count, int axis, boo
   TRY(axis_resolve(axis, ndim, &axis, &context->error));
   clune_shape shape;
   TRY(joined_shape(arrays, count, axis, stacked, &shape));
+  if (count <= MAX_JOINED && shape_size(&shape) && !size_suits_host(context, shape_size(&shape)))
+    return join_nodes(arrays, count, dtype, axis, stacked, result);
   clune_array *joined = NULL;
   void *values = NULL;
-  if (on_host && array_suits_host(context, shape_size(&shape)))
+  if (on_host && size_suits_host(context, shape_size(&shape)))
     TRY(array_new_on_host(context, &shape, dtype, &joined, &values));
   else
     TRY(array_new(context, &shape, dtype, &joined, NULL));

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-extern const char embedded_elementwise_ramp_cl[];
+extern const char embedded_array_ramp_cl[];
 
 /* Up to here a float range is counted by adding, as Lua's `for` does. */
 enum { COUNTED_BY_ADDING = 1 << 16 };
@@ -69,11 +69,11 @@ static clune_status ramp_parameter(clune_context *context, double value, bool si
 
 static clune_status make_ramp(clune_context *context, const Ramp *ramp, clune_dtype dtype,
                               clune_array **result) {
-  static const Routine single_ramp = {"fused_ramp_float32", {embedded_elementwise_ramp_cl}};
-  static const Routine double_ramp = {"fused_ramp_float64", {embedded_elementwise_ramp_cl}};
+  static const Routine single_ramp = {"fused_ramp_float32", {embedded_array_ramp_cl}};
+  static const Routine double_ramp = {"fused_ramp_float64", {embedded_array_ramp_cl}};
   clune_shape shape = {1, {ramp->count}};
   TRY(shape_check(&shape, &context->error));
-  if (array_suits_host(context, ramp->count))
+  if (size_suits_host(context, ramp->count))
     return from_function(context, &shape, dtype, ramp_value, ramp, result);
   bool single = !dtype_needs_float64(dtype);
   Layout positions = layout_dense(&shape);
@@ -225,7 +225,7 @@ static clune_status integer_range(clune_context *context, const Steps *steps, cl
        scalar_side(clune_integer(bounds.high), dtype)))
     return INVALID(context, "%" PRId64 " to %" PRId64 " does not fit in %s", steps->first, last,
                    dtype_name(dtype));
-  if (array_suits_host(context, shape.dims[0]))
+  if (size_suits_host(context, shape.dims[0]))
     TRY(from_function(context, &shape, dtype, step_value, steps, result));
   else
     TRY(lazy_steps(context, &shape, steps, dtype, result));
@@ -262,7 +262,7 @@ clune_status clune_eye(clune_context *context, int64_t side, clune_dtype dtype,
   TRY(context_resolve_dtype(context, &dtype));
   Layout row_minus_column = {.shape = {2, {side, side}}, .strides = {1, -1}};
   TRY(shape_check(&row_minus_column.shape, &context->error));
-  if (array_suits_host(context, side * side))
+  if (size_suits_host(context, side * side))
     return from_function(context, &row_minus_column.shape, dtype, eye_value, &side, result);
   Node *node = NULL;
   TRY(node_index(context, &row_minus_column, &node));

@@ -1,10 +1,13 @@
 /* Changing elements, always through the barrier. */
 #include "array/barrier.h"
-#include "array/evaluate.h"
+#include "array/node.h"
+#include "array/schedule/schedule.h"
 #include "runtime/transfer.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { SMALL_PART = 8 };
 
 static size_t region_offset(const Region *region) {
   return (size_t)region->layout.offset * dtype_size(region->dtype);
@@ -22,24 +25,50 @@ static clune_status write_host_copy(clune_array *target, const void *source, con
   return CLUNE_OK;
 }
 
+static bool is_small_part(const clune_array *target) {
+  return target->storage->size > HOST_COPY_LIMIT &&
+         clune_array_size(target) <= target->storage->size / SMALL_PART;
+}
+
+static clune_status store(const Overwrite *overwrite, Node *source) {
+  clune_array *target = overwrite->array;
+  bool queued = false;
+  if (is_small_part(target))
+    TRY(schedule_queue_store(source, target->storage->buffer, &target->layout, &queued));
+  if (queued) return CLUNE_OK;
+  return schedule_store(source, &overwrite->region, overwrite->rim.count ? &overwrite->rim : NULL);
+}
+
+static clune_status overwrite_with(clune_array *target, Node *source) {
+  /* Such a source may read all of the target's storage, and would then have it copied. */
+  if (is_small_part(target) && node_is_operation(source) &&
+      source->weight.input >= target->storage->size)
+    TRY(schedule_compute(&source, 1));
+  Overwrite overwrite;
+  TRY(barrier_overwrite_but_rim(target, &overwrite));
+  return barrier_finish(&overwrite, store(&overwrite, source));
+}
+
 /* Takes over the node. */
 static clune_status write_node(clune_array *target, Node *source) {
-  Overwrite overwrite;
-  clune_status status = barrier_overwrite(target, &overwrite);
-  if (!status) status = barrier_finish(&overwrite, evaluate_into(source, &overwrite.region));
+  storage_refresh(target->storage);
+  Buffer *old = target->storage->buffer ? buffer_retain(target->storage->buffer) : NULL;
+  clune_status status = overwrite_with(target, source);
   node_release(source);
+  if (old && !status) schedule_relieve_swapped(old);
+  buffer_release(old);
   return status;
 }
 
 static clune_status write_number(clune_array *target, clune_scalar number) {
   clune_context *context = target->context;
-  Element element;
+  Element element = {{0}};
   TRY(scalar_store(number, target->dtype, &element, &context->error));
   if (!clune_array_size(target)) return CLUNE_OK;
   if (array_host_values(target))
     return write_host_copy(target, &element, &(Layout){.shape = target->layout.shape});
   Layout run = layout_canonical(&target->layout);
-  if (!layout_is_dense(&run)) {
+  if (!layout_is_dense(&run) || is_small_part(target)) {
     Node *scalar = NULL;
     TRY(node_scalar(context, target->dtype, &element, &scalar));
     return write_node(target, scalar);
@@ -133,7 +162,7 @@ static clune_status write_elements(clune_array *array, const void *elements, siz
     Layout dense = layout_dense(&array->layout.shape);
     return write_host_copy(array, elements, &dense);
   }
-  if (clune_array_size(array) == storage->size && array_suits_host(array->context, storage->size) &&
+  if (clune_array_size(array) == storage->size && size_suits_host(array->context, storage->size) &&
       !(storage->buffer && storage->buffer->shared))
     return replace_on_host(array, elements);
   if (!layout_is_dense(&array->layout)) return write_through_copy(array, elements);

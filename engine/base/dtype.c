@@ -63,3 +63,9 @@ TypeName dtype_kernel_type(clune_dtype dtype, int width) {
   snprintf(name.text, sizeof name.text, "%s%.0d", dtype_table[dtype].part, parts > 1 ? parts : 0);
   return name;
 }
+
+clune_scalar dtype_limit(clune_dtype dtype, int side) {
+  bool has_sign = dtype_kind(dtype) == CLUNE_KIND_SIGNED;
+  uint64_t highest = UINT64_MAX >> (64 - 8 * dtype_size(dtype) + has_sign);
+  return (clune_scalar){dtype_kind(dtype), (int64_t)(side > 0 ? highest : has_sign ? ~highest : 0)};
+}

@@ -78,4 +78,7 @@ typedef struct TypeName {
 } TypeName;
 TypeName dtype_kernel_type(clune_dtype dtype, int width);
 
+/* The highest value of an integer dtype if `side` is above 0, else the lowest. */
+clune_scalar dtype_limit(clune_dtype dtype, int side);
+
 #endif

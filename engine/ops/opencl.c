@@ -2,6 +2,7 @@
 
 #include "array/barrier.h"
 #include "ops/common/arguments.h"
+#include "runtime/postponed.h"
 
 /* That of the widest vector. A CPU device uses the host's own memory, and loads whole vectors. */
 enum { HOST_ALIGNMENT = 128 };
@@ -92,6 +93,7 @@ clune_status clune_opencl_acquire(clune_array *array, clune_access access,
   TRY(clune_view(array, &holder));
   Region region;
   clune_status status = reach(holder, access, &region);
+  if (status == CLUNE_OK) status = postponed_run(context);
   if (status != CLUNE_OK) clune_array_release(holder);
   TRY(status);
   buffer_forget_host(holder->storage->buffer);
@@ -106,7 +108,7 @@ void clune_opencl_release(clune_opencl_loan *loan) {
   if (!loan || !loan->holder) return;
   Storage *storage = loan->holder->storage;
   storage->buffer->shared = --storage->buffer->loans > 0;
-  storage->bounds.known = false;
+  storage_forget(storage);
   clune_array_release(loan->holder);
   *loan = (clune_opencl_loan){0};
 }

@@ -38,7 +38,7 @@ clune_status clune_read_begin(clune_array *array, clune_reading **reading) {
   if (!reading) return INVALID(context, "clune_read_begin needs a place for its result");
   int64_t size = clune_array_size(array);
   size_t bytes = (size_t)size * dtype_size(array->dtype);
-  bool known = !size || (array_suits_host(context, size) && array_host_values(array));
+  bool known = !size || (size_suits_host(context, size) && array_host_values(array));
   clune_reading *made = malloc(own_bytes(bytes, known));
   if (!made) return NO_MEMORY(context);
   *made = (clune_reading){context, bytes};

@@ -44,8 +44,11 @@ typedef struct Attachment {
 
 typedef enum AttachmentSlot {
   ATTACHMENT_DEFERRED,
-  ATTACHMENT_INTERPRETER,
   ATTACHMENT_SPARES,
+  ATTACHMENT_LEDGER,
+  ATTACHMENT_SCHEDULE,
+  ATTACHMENT_HISTORY,
+  ATTACHMENT_STORES,
   ATTACHMENT_REDUCE,
   ATTACHMENT_SCAN,
   ATTACHMENT_SORT,
@@ -67,6 +70,7 @@ struct clune_context {
   Attachment attachments[ATTACHMENT_COUNT];
   uint64_t serial; /* a source of numbers that are unique in this context */
   Error error;
+  clune_status (*postponed)(clune_context *context); /* see runtime/postponed.h */
 
   /* The rest is private to runtime/. */
   size_t references;

@@ -1,6 +1,7 @@
 /* Bounds the work in flight. A driver keeps host memory for every queued command, and a wait at
  * exit or on an interrupt lasts as long as the queue does. */
 #include "runtime/budget.h"
+#include "runtime/postponed.h"
 
 #include <math.h>
 #include <sched.h>
@@ -93,6 +94,7 @@ static clune_status pace(clune_context *context) {
 }
 
 clune_status flight_admit(clune_context *context) {
+  TRY(postponed_run(context));
   if (++context->flight.commands >= FLIGHT_INTERVAL) TRY(advance_markers(context));
   return context->spending.budget ? pace(context) : CLUNE_OK;
 }
@@ -104,6 +106,7 @@ void flight_landed(clune_context *context) {
 }
 
 clune_status flight_before_blocking(clune_context *context) {
+  TRY(postponed_run(context));
   if (!context->spending.budget) return CLUNE_OK;
   cl_event marker = NULL;
   TRY(budget_check(context));

@@ -1,5 +1,7 @@
 #include "runtime/launch.h"
 
+#include "runtime/postponed.h"
+
 /* Some drivers hold commands back until a flush. From this many items on, the flush costs little
  * beside the kernel, and the device works while the host goes on. NVIDIA's needs none. */
 enum { FLUSH_ITEMS = 1 << 18 };
@@ -36,6 +38,8 @@ clune_status launch_range(clune_context *context, cl_kernel kernel, const char *
 clune_status launch_groups(clune_context *context, Kernel *kernel, const Argument *arguments,
                            size_t count, size_t groups) {
   if (!groups) return CLUNE_OK;
+  /* That work may set the arguments of this very kernel. */
+  TRY(postponed_run(context));
   for (size_t i = 0; i < count; i++) {
     cl_int code = clSetKernelArg(kernel->handle, (cl_uint)i, arguments[i].size, arguments[i].value);
     if (code == CL_SUCCESS) continue;

@@ -153,8 +153,8 @@ static bool is_shortage(cl_int code) {
 }
 
 static clune_status allocate(clune_context *context, size_t bytes, cl_mem *memory) {
-  TRY(make_room(context, bytes));
   TRY(flight_admit(context));
+  TRY(make_room(context, bytes));
   cl_int code = create_memory(context, bytes, memory);
   if (is_shortage(code)) {
     shrink_to(context, 0);

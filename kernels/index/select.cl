@@ -36,14 +36,21 @@ static inline bool locate(const Domain *domain, long index, long *place) {
 
 #if defined(CHECK)
 
-/* Sets bit 0 for an index out of range, and bit 1 for a negative one. */
+/* Sets bit 0 for an index out of range, and bit 1 for a negative one. Then come the highest position
+ * and the complement of the lowest. */
 kernel void select_elements(FUSED_PARAMS, global uint *findings, Domain domain) {
-  uint found = 0;
+  uint found = 0, highest = 0, not_lowest = 0;
   FOR_EACH(i) {
     long index = load_whole(FUSED_ARGS, i).in0, place = 0;
     found |= !locate(&domain, index, &place) | (index < 0) << 1;
+    const uint position = (uint)index - (uint)domain.origin;
+    highest = max(highest, position);
+    not_lowest = max(not_lowest, ~position);
   }
   if (found) atomic_or(findings, found);
+  /* Nearly every item finds that it has nothing to add. */
+  if (highest > findings[1]) atomic_max(findings + 1, highest);
+  if (not_lowest > findings[2]) atomic_max(findings + 2, not_lowest);
 }
 
 #elif defined(TAKE)

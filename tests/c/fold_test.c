@@ -1,7 +1,7 @@
 /* What only C can reach of reductions, scans and users' operations. */
 #include "clune.h"
 #include "ops/common/held.h"
-#include "ops/fold/template.h"
+#include "ops/fold/fold.h"
 #include "runtime/transfer.h"
 
 #include <setjmp.h>

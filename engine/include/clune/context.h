@@ -75,6 +75,11 @@ CLUNE_API const char *clune_error(const clune_context *context);
 CLUNE_API const clune_device_info *clune_device(const clune_context *context);
 CLUNE_API clune_dtype clune_default_float(const clune_context *context);
 
+/* Small writes are held back, so that several can share a launch. This queues them, and does not
+ * wait. Only the counters and the timing can tell: every other call that needs them does the same.
+ */
+CLUNE_API clune_status clune_flush(clune_context *context);
+
 /* Waits for all queued work. */
 CLUNE_API clune_status clune_sync(clune_context *context);
 

@@ -4,7 +4,7 @@
  *
  * A spelling is an expression in a, b and c, of type T. It must hold for vectors too, unless it is
  * complex or starts with "each". 0 refuses the kind. Macros are in engine/array/spelling.c;
- * F(name) is a helper from kernels/elementwise for this dtype. Only the enumerators are public. */
+ * F(name) is a helper from kernels/array for this dtype. Only the enumerators are public. */
 #ifndef CLUNE_OP_TABLE_H
 #define CLUNE_OP_TABLE_H
 

@@ -19,5 +19,6 @@ clune_status mask_check(const clune_array *array, const clune_array *mask) {
 
 Bounds bounds_of_values(const clune_array *array) {
   Bounds bounds = array->storage->bounds;
+  if (!bounds.known && array->storage->pending) return node_bounds(array->storage->pending);
   return (Bounds){bounds.known, bounds.low, bounds.high};
 }

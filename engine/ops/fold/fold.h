@@ -1,43 +1,18 @@
-/* The templates behind reductions, scans and selection, and the operators that they run. The
- * kernels' side of this is in kernels/fold/lanes.cl. */
+/* Reductions, scans and maps of an operator over arrays. */
 #ifndef OPS_FOLD_FOLD_H
 #define OPS_FOLD_FOLD_H
 
 #include "array/fusion.h"
+#include "array/run/builtin.h"
+#include "array/run/template.h"
 
-enum { MAX_OPERATOR_ARGUMENTS = MAX_FUSED_INPUTS + 1 };
+/* Adds an input, converted to `dtype`, and through bool first if `truth`. The caller releases the
+ * fold's inputs, whatever the status. */
+clune_status fold_add_input(Fold *fold, clune_array *array, bool truth, clune_dtype dtype);
 
-typedef struct Operator Operator;
-struct Operator {
-  const char *label;    /* for profiles */
-  uint64_t identity[2]; /* all that decides the text, but for `has_segments` */
-  size_t value_bytes;
-  bool rounds;       /* a long chain of combinations would drift */
-  bool has_segments; /* it defines STARTS */
-  bool stores;       /* its STORE uses `previous` as well as `item` */
-  bool lengthy;      /* a copy of its code for each lane would take too long to compile */
-  /* The text before the template, and the text after it, which may be NULL. */
-  void (*write)(Text *text, const Operator *op, int width);
-  void (*write_after)(Text *text, const Operator *op);
-  const void *data;
-};
-
-/* One use of an operator. It borrows everything. */
-typedef struct Fold {
-  clune_context *context;
-  Operator op;
-  const clune_shape *shape;
-  size_t element_bytes; /* of the widest input before conversion: it decides the vector width */
-  Node *inputs[MAX_FUSED_INPUTS];
-  int input_count;
-  Argument arguments[MAX_OPERATOR_ARGUMENTS]; /* for ENV_PARAMS */
-  size_t argument_count;
-} Fold;
-
-/* An array seen as {outer, length, inner}, to be reduced or scanned along the middle. */
-typedef struct Lines {
-  int64_t outer, length, inner;
-} Lines;
+/* Plans and builds. `request` needs only its order, outputs and `unaligned`. */
+clune_status fold_prepare(const Fold *fold, const Template *template, const Variant *variant,
+                          FusionRequest request, Instance *instance);
 
 /* The axes of a reduction. */
 typedef struct Reach {
@@ -71,5 +46,10 @@ typedef struct ScanRequest {
 clune_status fold_scan(const Fold *fold, const ScanRequest *request);
 
 clune_status fold_map(const Fold *fold, const Region *outputs, int count);
+
+/* kernels/select, for an operator that stages elements of `staged_bytes`. It may be run again with
+ * other values in the fold's arguments. */
+clune_status select_prepare(const Fold *fold, size_t staged_bytes, Instance *instance);
+clune_status select_run(const Instance *instance);
 
 #endif

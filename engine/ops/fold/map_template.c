@@ -1,4 +1,4 @@
-#include "ops/fold/template.h"
+#include "ops/fold/fold.h"
 
 extern const char embedded_fold_map_cl[];
 
@@ -12,8 +12,8 @@ clune_status fold_map(const Fold *fold, const Region *outputs, int count) {
   const Traits *traits = &fold->context->traits;
   Variant variant = {.width = template_width(fold)};
   Instance instance;
-  TRY(template_prepare(fold, traits->gpu_shaped ? &for_gpu : &for_cpu, &variant,
-                       (FusionRequest){.outputs = outputs, .output_count = count}, &instance));
+  TRY(fold_prepare(fold, traits->gpu_shaped ? &for_gpu : &for_cpu, &variant,
+                   (FusionRequest){.outputs = outputs, .output_count = count}, &instance));
   int64_t size = shape_size(fold->shape);
   int64_t share = divide_up(size, (int64_t)traits->compute_units * CPU_JOBS_PER_UNIT);
   cl_long span =

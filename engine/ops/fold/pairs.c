@@ -2,7 +2,7 @@
 #include "clune/elementwise.h"
 #include "clune/reduce.h"
 #include "ops/common/arguments.h"
-#include "ops/fold/builtin.h"
+#include "ops/fold/fold.h"
 
 enum { MOST_TERMS = 20 };
 

@@ -119,7 +119,8 @@ static clune_status run_template(const Reduction *reduction, clune_array *array,
                      reduction_locates(kind) ? reduction->origin : kind == CLUNE_STD};
   BuiltinEnv env;
   Fold fold;
-  builtin_fold(&builtin, array, &env, &fold);
+  builtin_fold(array->context, &builtin, &array->layout.shape, dtype_size(array->dtype), &env,
+               &fold);
   clune_status status = fold_add_input(&fold, array, tests, builtin.dtype);
   if (status == CLUNE_OK && mean) status = fold_add_input(&fold, mean, false, builtin.dtype);
   if (status == CLUNE_OK) status = fold_reduce(&fold, &reduction->reach, results);
@@ -142,20 +143,19 @@ static bool memory_order(const Layout *layout, unsigned reduced, int *order) {
 }
 
 /* Where the order of the elements cannot matter, a transposed view is read as it lies in memory. */
-static clune_status run_in_any_order(const Reduction *reduction, clune_array *array,
-                                     cl_mem results) {
+static clune_status put_in_memory_order(Reduction *reduction, clune_array *view) {
   int order[CLUNE_MAX_AXES] = {0};
-  if (layout_is_dense(&array->layout) ||
-      !memory_order(&array->layout, reduction->reach.reduced, order))
-    return run_template(reduction, array, NULL, results);
-  clune_array view = *array;
-  view.layout = layout_permute(&array->layout, order);
+  if (layout_is_dense(&view->layout) ||
+      !memory_order(&view->layout, reduction->reach.reduced, order))
+    return CLUNE_OK;
+  view->layout = layout_permute(&view->layout, order);
   clune_axes axes = {0};
-  for (int axis = 0; axis < view.layout.shape.ndim; axis++)
+  for (int axis = 0; axis < view->layout.shape.ndim; axis++)
     if (reduction->reach.reduced >> order[axis] & 1) axes.axes[axes.count++] = axis;
-  Reduction permuted = *reduction;
-  TRY(reach_resolve(array->context, &view.layout.shape, &axes, false, &permuted.reach));
-  return run_template(&permuted, &view, NULL, results);
+  clune_shape result = reduction->reach.result;
+  TRY(reach_resolve(view->context, &view->layout.shape, &axes, false, &reduction->reach));
+  reduction->reach.result = result;
+  return CLUNE_OK;
 }
 
 static bool ignores_order(const Reduction *reduction) {
@@ -165,20 +165,13 @@ static bool ignores_order(const Reduction *reduction) {
          !dtype_is_inexact(reduction->working);
 }
 
-static clune_shape kept_shape(const Reduction *reduction, const clune_array *array) {
-  clune_shape kept = array->layout.shape;
-  for (int axis = 0; axis < kept.ndim; axis++)
-    if (reduction->reach.reduced >> axis & 1) kept.dims[axis] = 1;
-  return kept;
-}
-
 /* A variance takes two passes, since one would lose the deviations beside a large mean. */
 static clune_status run_in_order(const Reduction *reduction, clune_array *array, cl_mem results) {
   if (!reduction_spreads(reduction->kind)) return run_template(reduction, array, NULL, results);
   Reduction first = *reduction;
   first.kind = CLUNE_MEAN;
   first.divisor = (double)first.reach.lines.length;
-  clune_shape kept = kept_shape(reduction, array);
+  clune_shape kept = reduction_kept_shape(reduction, array);
   clune_array *mean = NULL;
   Region region;
   TRY(array_new(array->context, &kept, first.working, &mean, &region));
@@ -188,18 +181,34 @@ static clune_status run_in_order(const Reduction *reduction, clune_array *array,
   return status;
 }
 
-static clune_status reduce_large(const Reduction *reduction, clune_array *array, cl_mem results) {
-  if (ignores_order(reduction)) return run_in_any_order(reduction, array, results);
-  Held held = {array->context};
-  clune_status status = transposed_copy(&held, &array, &reduction->reach.lines);
-  return held_release(&held, status ? status : run_in_order(reduction, array, results));
+typedef clune_status Method(const Reduction *reduction, clune_array *array, cl_mem results);
+
+static clune_status reduce_now(const Reduction *reduction, clune_array *array, Method *method,
+                               clune_array **result) {
+  clune_array *made = NULL;
+  Region region;
+  TRY(array_new(array->context, &reduction->reach.result, reduction->result, &made, &region));
+  return array_deliver(method(reduction, array, region.memory), made, result);
+}
+
+static clune_status reduce_large(Reduction reduction, clune_array *array, Held *held,
+                                 clune_array **result) {
+  clune_array view = *array;
+  if (ignores_order(&reduction)) {
+    TRY(put_in_memory_order(&reduction, &view));
+    array = &view;
+  } else if (!reduction_is_short(&reduction, array)) {
+    TRY(transposed_copy(held, &array, &reduction.reach.lines));
+  }
+  if (reduction_can_wait(&reduction, array)) return reduce_later(&reduction, array, result);
+  return reduce_now(&reduction, array, run_in_order, result);
 }
 
 /* Small arrays */
 
 static bool is_small(const clune_array *array) {
   int64_t size = shape_size(&array->layout.shape);
-  return size > 0 && array_suits_host(array->context, size);
+  return size > 0 && size_suits_host(array->context, size);
 }
 
 /* Whether the small reductions can take the elements as they are. */
@@ -250,19 +259,16 @@ static clune_scalar value_of_nothing(const Reduction *reduction) {
 
 static clune_status compute_on_device(const Reduction *reduction, clune_array *array,
                                       clune_array **result) {
-  clune_array *made = NULL;
-  Region region;
-  TRY(array_new(array->context, &reduction->reach.result, reduction->result, &made, &region));
-  clune_status status = is_small(array) ? reduce_small(reduction, array, region.memory)
-                                        : reduce_large(reduction, array, region.memory);
-  return array_deliver(status, made, result);
+  if (is_small(array)) return reduce_now(reduction, array, reduce_small, result);
+  Held held = {array->context};
+  return held_release(&held, reduce_large(*reduction, array, &held, result));
 }
 
 /* The distances from the least may wrap, but are exact without their sign. */
 static clune_status compute_shifted(const Reduction *reduction, clune_array *array, Held *held,
                                     clune_array **result) {
   Reduction least = {CLUNE_MIN, reduction->reach, array->dtype, array->dtype};
-  least.reach.result = kept_shape(reduction, array);
+  least.reach.result = reduction_kept_shape(reduction, array);
   TRY(compute_on_device(&least, array, held_next(held)));
   TRY(held_binary(held, &array, CLUNE_SUBTRACT, clune_array_operand(held_last(held))));
   TRY(held_cast(held, &array, dtype_of(CLUNE_KIND_UNSIGNED, dtype_size(array->dtype))));

@@ -3,7 +3,7 @@
 #define OPS_FOLD_REDUCTION_H
 
 #include "clune/reduce.h"
-#include "ops/fold/builtin.h"
+#include "ops/fold/fold.h"
 
 typedef struct Reduction {
   clune_reduction kind;
@@ -32,6 +32,19 @@ static inline bool reduction_tests(clune_reduction kind) {
 static inline bool reduction_shifts(clune_reduction kind, clune_dtype dtype) {
   return reduction_spreads(kind) && dtype_is_integer(dtype) && dtype_size(dtype) >= 4;
 }
+
+static inline clune_shape reduction_kept_shape(const Reduction *reduction,
+                                               const clune_array *array) {
+  clune_shape kept = array->layout.shape;
+  for (int axis = 0; axis < kept.ndim; axis++)
+    if (reduction->reach.reduced >> axis & 1) kept.dims[axis] = 1;
+  return kept;
+}
+
+/* For arrays that are not empty. After reduction_can_wait, the result may be left pending. */
+bool reduction_can_wait(const Reduction *reduction, const clune_array *array);
+bool reduction_is_short(const Reduction *reduction, const clune_array *array);
+clune_status reduce_later(const Reduction *reduction, clune_array *array, clune_array **result);
 
 /* A small line is dealt out to this many partials, which are then halved down to one. */
 enum { SMALL_LANES = 256 };

@@ -2,7 +2,7 @@
 #include "clune/scan.h"
 
 #include "ops/common/arguments.h"
-#include "ops/fold/builtin.h"
+#include "ops/fold/fold.h"
 #include "ops/fold/scan_output.h"
 #include "ops/fold/transposed.h"
 
@@ -35,7 +35,8 @@ const char *clune_cumulative_name(clune_cumulative cumulative) {
 static clune_status scan_fused(const Scan *scan, clune_array *out, clune_array **result) {
   BuiltinEnv env;
   Fold fold;
-  builtin_fold(&scan->builtin, scan->array, &env, &fold);
+  builtin_fold(scan->array->context, &scan->builtin, &scan->array->layout.shape,
+               dtype_size(scan->array->dtype), &env, &fold);
   if (dtype_size(scan->builtin.dtype) > fold.element_bytes)
     fold.element_bytes = dtype_size(scan->builtin.dtype);
   fold.op.has_segments = scan->segments != NULL;

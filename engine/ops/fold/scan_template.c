@@ -1,6 +1,6 @@
 /* Chooses a kernel shape for a scan or a selection, cuts lines into parts and runs the passes that
  * kernels/scan/ledger.cl describes. */
-#include "ops/fold/template.h"
+#include "ops/fold/fold.h"
 
 extern const char embedded_scan_ledger_cl[], embedded_scan_tile_cl[];
 extern const char embedded_scan_emit_cl[], embedded_scan_tiles_cl[], embedded_scan_chunks_cl[];
@@ -188,7 +188,7 @@ clune_status fold_scan(const Fold *fold, const ScanRequest *request) {
 
   Instance instance;
   FusionRequest outputs = {.outputs = request->target, .output_count = request->target != NULL};
-  TRY(template_prepare(fold, template, &variant, outputs, &instance));
+  TRY(fold_prepare(fold, template, &variant, outputs, &instance));
   ScanGrid grid = {lines.length, lines.inner, lines.outer * lines.inner,
                    .exclusive = request->exclusive};
   if (variant.columns) return run_columns(&instance, grid);
@@ -199,8 +199,8 @@ clune_status select_prepare(const Fold *fold, size_t staged_bytes, Instance *ins
   bool gpu = fold->context->traits.gpu_shaped;
   Variant variant = {.width = template_width(fold)};
   if (gpu) variant.steps = tile_steps(fold, variant.width, (size_t)most((int64_t)staged_bytes, 2));
-  return template_prepare(fold, gpu ? &gpu_select : &cpu_select, &variant, (FusionRequest){0},
-                          instance);
+  return fold_prepare(fold, gpu ? &gpu_select : &cpu_select, &variant, (FusionRequest){0},
+                      instance);
 }
 
 clune_status select_run(const Instance *instance) {

@@ -3,8 +3,7 @@
 
 #include "clune/reduce.h"
 #include "ops/common/arguments.h"
-#include "ops/fold/builtin.h"
-#include "ops/fold/template.h"
+#include "ops/fold/fold.h"
 #include "ops/fold/transposed.h"
 #include "runtime/transfer.h"
 
@@ -81,12 +80,12 @@ static clune_status launch(Selector *selector, cl_mem chosen, int64_t capacity, 
   return select_run(&selector->instance);
 }
 
-/* Fills as much of `chosen` as there is to fill, and waits for the count. */
+/* Fills as much of `chosen` as there is to fill. Waits for the count, unless that is NULL. */
 static clune_status launch_and_count(Selector *selector, Buffer *chosen, int64_t *count) {
   Block *counter = NULL;
   TRY(pool_take(chosen->context, sizeof *count, &counter));
   clune_status status = launch(selector, chosen->block->memory, chosen->size, counter->memory);
-  if (status == CLUNE_OK)
+  if (status == CLUNE_OK && count)
     status = transfer_download(chosen->context, counter->memory, 0, count, sizeof *count);
   pool_give(chosen->context, counter);
   return status;
@@ -107,24 +106,61 @@ static clune_status fit_to_count(Selector *selector, int64_t count, Buffer **cho
   TRY(buffer_new(first->context, first->dtype, count, chosen));
   clune_status status =
       count > first->size
-          ? launch_and_count(selector, *chosen, &count)
+          ? launch_and_count(selector, *chosen, NULL)
           : transfer_copy(first->context, first->block->memory, 0, (*chosen)->block->memory, 0,
                           (size_t)count * dtype_size(first->dtype));
   buffer_release(first);
   return status;
 }
 
-static clune_status select_on_device(const Selection *selection, clune_array **result) {
+/* How many of a storage's elements are true, so that a mask is counted once. */
+typedef struct Truths {
+  Memo memo;
+  int64_t count;
+} Truths;
+
+static void release_truths(Memo *memo) {
+  free(memo);
+}
+
+/* How often the selection looks at every element of the mask's storage; 0 if it is not so even, or
+ * if a host program may change them. */
+static int64_t looks_at_each(const Selection *selection) {
+  const Storage *storage = selection->mask->storage;
+  Layout elements = layout_canonical(&selection->mask->layout);
+  if (storage->buffer ? storage->buffer->shared : storage->pending->weight.shared) return 0;
+  if (!layout_is_dense(&elements) || shape_size(&elements.shape) != storage->size) return 0;
+  return shape_size(selection_shape(selection)) / storage->size;
+}
+
+static clune_status select_counted(const Selection *selection, Selector *selector, Buffer **chosen,
+                                   int64_t *count) {
+  clune_context *context = selector->fold.context;
   clune_dtype dtype = chosen_dtype(selection);
+  Storage *storage = selection->mask->storage;
+  int64_t looks = looks_at_each(selection);
+  if (looks && storage->memo && storage->memo->release == release_truths) {
+    *count = ((const Truths *)storage->memo)->count * looks;
+    TRY(buffer_new(context, dtype, *count, chosen));
+    return launch_and_count(selector, *chosen, NULL);
+  }
+  TRY(buffer_new(context, dtype, affordable_capacity(&selector->fold, dtype), chosen));
+  TRY(launch_and_count(selector, *chosen, count));
+  Truths *truths = looks ? malloc(sizeof *truths) : NULL;
+  if (truths) {
+    *truths = (Truths){{release_truths}, *count / looks};
+    storage_remember(storage, &truths->memo);
+  }
+  return fit_to_count(selector, *count, chosen);
+}
+
+static clune_status select_on_device(const Selection *selection, clune_array **result) {
   Buffer *chosen = NULL;
   int64_t count = 0;
   Selector selector;
   const Fold *fold = &selector.fold;
   clune_status status = start_selector(selection, &selector);
-  if (status == CLUNE_OK)
-    status = buffer_new(fold->context, dtype, affordable_capacity(fold, dtype), &chosen);
-  if (status == CLUNE_OK) status = launch_and_count(&selector, chosen, &count);
-  if (status == CLUNE_OK) status = fit_to_count(&selector, count, &chosen);
+  if (status == CLUNE_OK) status = select_counted(selection, &selector, &chosen, &count);
   nodes_release(fold->inputs, fold->input_count);
   if (status == CLUNE_OK) return array_from_buffer(chosen, &(clune_shape){1, {count}}, result);
   buffer_release(chosen);
@@ -175,8 +211,8 @@ static clune_status select_all(const Selection *selection, clune_array **result)
   clune_context *context = selection->mask->context;
   int64_t size = shape_size(selection_shape(selection));
   if (!size) return clune_empty(context, &(clune_shape){1, {0}}, chosen_dtype(selection), result);
-  return array_suits_host(context, size) ? select_on_host(selection, result)
-                                         : select_on_device(selection, result);
+  return size_suits_host(context, size) ? select_on_host(selection, result)
+                                        : select_on_device(selection, result);
 }
 
 static clune_status check_nonzero(clune_array *array, int origin, clune_array **result) {
@@ -203,7 +239,7 @@ static clune_status fill_integers(clune_context *context, const Region *region, 
 
 /* A small mask is computed first, so that all expressions share one kernel. */
 static clune_status settle_if_small(clune_array *array, clune_array **mask) {
-  if (!array_suits_host(array->context, clune_array_size(array))) return clune_view(array, mask);
+  if (!size_suits_host(array->context, clune_array_size(array))) return clune_view(array, mask);
   clune_array *converted = NULL;
   if (array->dtype != CLUNE_BOOL) TRY(clune_astype(array, CLUNE_BOOL, &converted));
   Region region;

@@ -18,6 +18,40 @@ static clune_status take_on_host(const Selection *selection, const int64_t *plac
   return clune_from_host(array->context, &selection->shape, array->dtype, values, result);
 }
 
+/* False if the indexed axes cannot be seen as one. */
+static bool find_table(const Selection *selection, clune_array *table) {
+  const clune_shape *all = &selection->array->layout.shape;
+  clune_shape shape = {0};
+  if (all->ndim - selection->axis_count == CLUNE_MAX_AXES) return false;
+  for (int axis = 0; axis < selection->first_axis; axis++)
+    shape.dims[shape.ndim++] = all->dims[axis];
+  shape.dims[shape.ndim++] = selection->extent;
+  for (int axis = selection->first_axis + selection->axis_count; axis < all->ndim; axis++)
+    shape.dims[shape.ndim++] = all->dims[axis];
+  *table = *selection->array;
+  return layout_reshape(&selection->array->layout, &shape, &table->layout);
+}
+
+static clune_status take_later(const Selection *selection, clune_array *table,
+                               clune_array **result) {
+  bool has_sign = dtype_kind(selection->indices->dtype) == CLUNE_KIND_SIGNED;
+  Lookup lookup = {selection->first_axis, selection->origin, selection->wraps && has_sign};
+  Node *operands[2] = {NULL}, *node = NULL;
+  TRY(storage_settle(table->storage));
+  clune_status status = node_of_array(table, &operands[0]);
+  if (!status) status = node_of_array(selection->indices, &operands[1]);
+  if (!status) status = node_gather(operands[0], operands[1], &lookup, &node);
+  nodes_release(operands, 2);
+  return status ? status : array_from_node(node, result);
+}
+
+static clune_status take_now(const Selection *selection, clune_array **result) {
+  Region target;
+  TRY(array_new(selection->array->context, &selection->shape, selection->array->dtype, result,
+                &target));
+  return selection_read(selection, &target);
+}
+
 static clune_status take(Held *held, const Selection *selection, clune_array **result) {
   clune_array *array = selection->array;
   int64_t places[HOST_SELECTION_LIMIT];
@@ -25,9 +59,12 @@ static clune_status take(Held *held, const Selection *selection, clune_array **r
     return clune_full(held->context, &selection->shape, clune_bool(false), array->dtype, result);
   if (selection_places(selection, places)) return take_on_host(selection, places, result);
 
-  Region target;
-  TRY(array_new(held->context, &selection->shape, array->dtype, held_next(held), &target));
-  TRY(selection_read(selection, &target));
+  /* A small gather has one general kernel, where each new expression around it would be a build. */
+  clune_array table;
+  bool waits = !size_suits_host(held->context, shape_size(&selection->shape)) &&
+               find_table(selection, &table);
+  TRY(waits ? take_later(selection, &table, held_next(held))
+            : take_now(selection, held_next(held)));
   Bounds bounds = bounds_of_values(array);
   if (!selection->wraps && bounds.low > 0) bounds.low = 0;
   if (!selection->wraps && bounds.high < 0) bounds.high = 0;

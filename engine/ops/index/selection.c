@@ -18,6 +18,11 @@ typedef struct Domain {
 
 enum { FOUND_BAD = 1, FOUND_NEGATIVE = 2 };
 
+/* The last two are the highest position, and the complement of the lowest, in 32 bits. */
+typedef struct Findings {
+  cl_uint flags, highest, not_lowest;
+} Findings;
+
 /* Shapes */
 
 clune_status selection_shape(Selection *selection) {
@@ -278,7 +283,7 @@ clune_status selection_write(const Selection *selection, SelectJob job, Node *va
 /* Checking the range */
 
 static bool bounds_settle(const Selection *selection) {
-  Bounds bounds = selection->indices->storage->bounds;
+  Bounds bounds = bounds_of_values(selection->indices);
   if (!bounds.known || bounds.low < -selection->extent) return false;
   if (bounds.low < 0 && dtype_kind(selection->indices->dtype) == CLUNE_KIND_UNSIGNED) return false;
   if (selection->origin == 1 && bounds.low <= 0 && bounds.high >= 0) return false;
@@ -310,7 +315,7 @@ static clune_status check_on_host(const Selection *selection) {
   return status;
 }
 
-static clune_status check_on_device(const Selection *selection, cl_uint *findings) {
+static clune_status check_on_device(const Selection *selection, Findings *findings) {
   clune_context *context = selection->array->context;
   /* The indices are about to be read a second time. */
   TRY(storage_settle(selection->indices->storage));
@@ -320,7 +325,7 @@ static clune_status check_on_device(const Selection *selection, cl_uint *finding
                  .request = {.shape = &selection->indices->layout.shape, .input_count = 1},
                  .memory = block->memory};
   clune_status status =
-      transfer_fill(context, block->memory, 0, sizeof *findings, findings, sizeof *findings);
+      transfer_fill(context, block->memory, 0, sizeof *findings, &(cl_uint){0}, sizeof(cl_uint));
   if (status == CLUNE_OK)
     status =
         each_input(context, clune_array_operand(selection->indices), CLUNE_INT64, visit.inputs);
@@ -339,14 +344,17 @@ clune_status selection_check_range(const Selection *selection) {
   if (indices->context->settings.small_arrays && indices->storage->size <= HOST_COPY_LIMIT)
     return check_on_host(selection);
 
-  cl_uint findings = 0;
+  Findings findings = {0};
   TRY(check_on_device(selection, &findings));
-  if (findings & FOUND_BAD) return check_on_host(selection);
+  if (findings.flags & FOUND_BAD) return check_on_host(selection);
   Bounds known = indices->storage->bounds;
-  /* What has been learnt spares the next use of these indices its wait. */
-  if (!(findings & FOUND_NEGATIVE) && array_is_whole(indices) && !indices->storage->buffer->shared)
-    indices->storage->bounds =
-        (Bounds){true, selection->origin, selection->origin + selection->extent - 1,
-                 known.known && known.distinct};
+  bool is_exact = selection->extent <= UINT32_MAX;
+  int64_t low = is_exact ? (cl_uint)~findings.not_lowest : 0;
+  int64_t high = is_exact ? findings.highest : selection->extent - 1;
+  /* What has been learnt spares the wait for these indices, and for others made from them. */
+  if (!(findings.flags & FOUND_NEGATIVE) && array_is_whole(indices) &&
+      !indices->storage->buffer->shared)
+    indices->storage->bounds = (Bounds){true, selection->origin + low, selection->origin + high,
+                                        known.known && known.distinct};
   return CLUNE_OK;
 }

@@ -6,6 +6,8 @@
 
 extern const char embedded_sort_search_cl[];
 
+enum { COPY_PART = 16 };
+
 static void write_prelude(Text *text, const void *is_complex) {
   if (*(const bool *)is_complex) text_add(text, "#define COMPLEX\n");
   text_add(text, embedded_index_each_cl);
@@ -16,7 +18,7 @@ static clune_status launch_search(Held *held, clune_array *sorted, Node *values,
   clune_context *context = held->context;
   const clune_shape *shape = &values->layout.shape;
   Region table, places;
-  TRY(array_dense_region(sorted, held_next(held), &table));
+  TRY(array_region(sorted, &table));
   TRY(array_new(context, shape, CLUNE_INT64, held_next(held), &places));
 
   bool is_complex = dtype_is_complex(sorted->dtype);
@@ -35,9 +37,14 @@ static clune_status launch_search(Held *held, clune_array *sorted, Node *values,
   Kernel *kernel;
   TRY(fusion_plan(context, &request, &plan));
   TRY(fusion_kernel(&plan, &recipe, &kernel));
-  cl_long length = clune_array_size(sorted);
+  cl_long length = clune_array_size(sorted), offset = table.layout.offset,
+          stride = table.layout.strides[0];
   cl_int right = desc->side == CLUNE_SIDE_RIGHT, origin = desc->origin;
-  Argument arguments[] = {MEMORY_ARGUMENT(table.memory), ARGUMENT(length), ARGUMENT(right),
+  Argument arguments[] = {MEMORY_ARGUMENT(table.memory),
+                          ARGUMENT(offset),
+                          ARGUMENT(stride),
+                          ARGUMENT(length),
+                          ARGUMENT(right),
                           ARGUMENT(origin)};
   return fusion_launch(&plan, kernel, arguments, COUNT_OF(arguments),
                        each_groups(context, kernel, shape_size(shape), 1));
@@ -70,6 +77,12 @@ static clune_status search(Held *held, clune_array *sorted, clune_operand values
   clune_dtype dtype;
   TRY(clune_result_type(context, (clune_operand[]){clune_array_operand(sorted), values}, 2,
                         &dtype));
+  /* Many searches of a view with gaps would miss the cache more often than its copy costs. */
+  if (sorted->dtype == dtype && !layout_is_dense(&sorted->layout) &&
+      shape_size(&shape) > length / COPY_PART) {
+    TRY(clune_copy(sorted, held_next(held)));
+    sorted = held_last(held);
+  }
   TRY(held_cast(held, &sorted, dtype));
   Node *node;
   TRY(each_input(context, values, dtype, &node));

@@ -1,0 +1,20 @@
+/* One general kernel a dtype reads a plan as a program, which spares the plan its compile. */
+#ifndef ARRAY_RUN_INTERPRETER_H
+#define ARRAY_RUN_INTERPRETER_H
+
+#include "array/run/plan.h"
+
+/* A plan within these fits, unless its constants are complex128. */
+extern const Extent interpreter_limits;
+
+typedef struct Interpretation {
+  clune_dtype dtype; /* of the interpreter to use, or CLUNE_AUTO if none can run the plan */
+  int first;         /* unless NONE, a step in another dtype, which must be computed beforehand */
+  bool fits;
+} Interpretation;
+
+/* For a plan of one part, with no totals. */
+Interpretation interpreter_examine(const Plan *plan);
+clune_status interpreter_run(const Plan *plan, clune_dtype dtype);
+
+#endif

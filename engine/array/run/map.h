@@ -1,0 +1,19 @@
+/* The elementwise kernel: each part of a plan stores steps in its outputs. */
+#ifndef ARRAY_RUN_MAP_H
+#define ARRAY_RUN_MAP_H
+
+#include "array/run/gaps.h"
+#include "array/run/plan.h"
+
+typedef struct Map {
+  Plan *plan;
+  const GapCopy *rim; /* done in the same launch; may be NULL */
+  bool ordered;       /* one group takes the parts in turn */
+} Map;
+
+/* plan_arrange, with the width that suits the plan. */
+bool map_arrange(const Map *map);
+clune_status map_launch(const Map *map);
+void map_write_source(const Map *map, Text *text);
+
+#endif

@@ -1,0 +1,98 @@
+/* Chooses a kernel shape for a reduction and cuts up the work. The cut, and so the order of
+ * summation, depends only on the shape, the types and the device. */
+#include "array/run/template.h"
+
+extern const char embedded_reduce_gather_cl[];
+extern const char embedded_reduce_chunks_cl[], embedded_reduce_groups_cl[];
+
+static const Template for_cpu = {
+    "reduce", {embedded_fold_lanes_cl, embedded_reduce_gather_cl, embedded_reduce_chunks_cl}};
+static const Template for_gpu = {"reduce",
+                                 {embedded_fold_lanes_cl, embedded_fold_warp_cl,
+                                  embedded_reduce_gather_cl, embedded_reduce_groups_cl},
+                                 true};
+
+enum {
+  MOST_ITEM_ROWS = 1 << 16, /* beyond this, the top level of a tally would start to drift */
+  CPU_JOBS_PER_UNIT = 16,
+  CPU_LEAST_JOB = 1 << 15, /* elements; below a few of these a second launch does not pay */
+  CPU_LEAST_SPAN = 64,
+  CPU_BAND_BYTES = 4096,
+  GPU_ITEM_ROWS = 8,       /* the least that is worth an item of its own */
+  GPU_GROUPS_PER_UNIT = 4, /* enough to fill the bus, and few enough to all run at once */
+  GPU_COLUMN_BUNDLE = 32,
+};
+
+/* As in kernels/reduce/gather.cl. */
+typedef struct ReduceGrid {
+  cl_long length, inner, vectors, slots, rows, parts, span, bundle, team;
+} ReduceGrid;
+
+static int64_t parts_against_drift(const Fold *fold, int64_t rows) {
+  return fold->op.rounds ? divide_up(rows, MOST_ITEM_ROWS) : 1;
+}
+
+static void cut_for_cpu(const Fold *fold, const Variant *variant, ReduceGrid *grid) {
+  int64_t size = shape_size(fold->shape);
+  int64_t jobs = least((int64_t)fold->context->traits.compute_units * CPU_JOBS_PER_UNIT,
+                       size < 4L * CPU_LEAST_JOB ? 1 : size / CPU_LEAST_JOB);
+  grid->bundle = variant->columns ? variant->band : divide_up(grid->slots, jobs);
+  int64_t parts =
+      from_one_to(grid->rows / CPU_LEAST_SPAN, jobs / divide_up(grid->slots, grid->bundle));
+  parts = most(parts, parts_against_drift(fold, grid->rows));
+  grid->span = most(1, divide_up(divide_up(grid->rows, parts), CPU_LEAST_SPAN)) * CPU_LEAST_SPAN;
+  grid->parts = most(1, divide_up(grid->rows, grid->span));
+}
+
+static void cut_for_gpu(const Fold *fold, const Variant *variant, int64_t group, ReduceGrid *grid) {
+  int64_t across = variant->columns ? least(grid->vectors, GPU_COLUMN_BUNDLE) : 1;
+  grid->team = power_of_two_within(least(group / across, grid->rows / GPU_ITEM_ROWS));
+  grid->bundle = group / grid->team;
+  int64_t groups = (int64_t)fold->context->traits.compute_units * GPU_GROUPS_PER_UNIT;
+  grid->parts = from_one_to(grid->rows / (grid->team * GPU_ITEM_ROWS),
+                            groups / divide_up(grid->slots, grid->bundle));
+  grid->parts = most(grid->parts, parts_against_drift(fold, grid->rows / grid->team));
+}
+
+static clune_status launch_passes(const Instance *instance, ReduceGrid grid, cl_mem partials,
+                                  cl_mem result) {
+  int64_t bundles = divide_up(grid.slots, grid.bundle);
+  cl_mem tickets = NULL;
+  if (grid.parts > 1 && instance->one_launch)
+    TRY(template_lasting_memory(instance->fold->context, ATTACHMENT_REDUCE,
+                                (size_t)bundles * sizeof(cl_uint), &tickets, NULL));
+  cl_int second_pass = 0;
+  Argument arguments[] = {ARGUMENT(grid), ARGUMENT(second_pass), MEMORY_ARGUMENT(partials),
+                          MEMORY_ARGUMENT(tickets), MEMORY_ARGUMENT(result)};
+  TRY(template_launch(instance, arguments, COUNT_OF(arguments), bundles * grid.parts));
+  if (grid.parts == 1 || instance->one_launch) return CLUNE_OK;
+  second_pass = 1;
+  return template_launch(instance, arguments, COUNT_OF(arguments), bundles);
+}
+
+clune_status reduce_launch(const Fold *fold, Lines lines, cl_mem result, Instance *instance) {
+  bool gpu = fold->context->traits.gpu_shaped;
+  Variant variant = {.width = template_width(fold), .columns = lines.inner > 1, .band = 1};
+  int64_t run = variant.columns ? lines.inner : lines.length;
+  bool one_run = lines.outer == 1 && !variant.columns;
+  if (run < variant.width && !one_run) variant.width = 1;
+  size_t vector_bytes = (size_t)variant.width * fold->op.value_bytes;
+  if (variant.columns && !gpu) variant.band = (int)least(128, CPU_BAND_BYTES / (int)vector_bytes);
+
+  plan_arrange(&instance->plan, variant.width, !one_run && run % variant.width, false, 0);
+  TRY(template_build(fold, gpu ? &for_gpu : &for_cpu, &variant, instance));
+  ReduceGrid grid = {lines.length, lines.inner, divide_up(lines.inner, variant.width)};
+  grid.slots = lines.outer * grid.vectors;
+  grid.rows = variant.columns ? lines.length : divide_up(lines.length, variant.width);
+  if (gpu)
+    cut_for_gpu(fold, &variant, (int64_t)instance->kernel->group, &grid);
+  else
+    cut_for_cpu(fold, &variant, &grid);
+  if (grid.parts == 1) return launch_passes(instance, grid, NULL, result);
+
+  Block *partials = NULL;
+  TRY(pool_take(fold->context, (size_t)(grid.parts * grid.slots) * vector_bytes, &partials));
+  clune_status status = launch_passes(instance, grid, partials->memory, result);
+  pool_give(fold->context, partials);
+  return status;
+}

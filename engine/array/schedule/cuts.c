@@ -1,0 +1,211 @@
+/* A loop's graph is cut where the loop repeats, so that the same few kernels come back. */
+#include "array/schedule/schedule.h"
+
+#include "array/graph/ledger.h"
+
+/* In operations. */
+enum {
+  LOOK_INTERVAL = 256,
+  LONGEST_CUT = 192,
+  LONGEST_UNCUT = 288,
+  LONGEST_WITHOUT_PERIOD = 480,
+  PROLOGUE = 32, /* before a loop has settled */
+  NEWEST = 96,   /* which may be the ends of the loop's variables */
+  LEAST_MATCH = 16,
+  MOST_GATHERED = 1024,
+  MOST_SCANNED = 2048,
+  LEAST_DEPTH = 16,
+  MOST_DEPTH = 768 /* bounds every recursion over a graph */
+};
+
+enum { FEW_BUFFERS = 3, MOST_BUFFERS = 20, HELD_PART = 8 };
+
+/* The operations of some graphs, the oldest first. Each one's `mark` is its place. */
+typedef struct Stretch {
+  uint64_t serial;
+  int count;
+  Node **nodes;
+  Node *room[MOST_GATHERED];
+  short last_use[MOST_GATHERED];
+} Stretch;
+
+static int want(Node *node, uint64_t serial) {
+  if (node->visit == serial || link_is_empty(&node->pending)) return 0;
+  node->visit = serial;
+  node->mark = NONE;
+  return 1;
+}
+
+/* With no roots, takes the newest operations that are deep. */
+static void gather(clune_context *context, Node *const *roots, int root_count, Stretch *stretch) {
+  const Link *list = &ledger_of(context)->pending;
+  uint64_t serial = stretch->serial = ++context->serial;
+  int wanted = 0, scanned = 0, newest = root_count ? 0 : NEWEST;
+  for (int k = 0; k < root_count; k++) wanted += want(roots[k], serial);
+  stretch->nodes = stretch->room + MOST_GATHERED;
+  for (const Link *link = list->next; link != list && (wanted || scanned < newest);
+       link = link->next) {
+    Node *node = LINK_OWNER(link, Node, pending);
+    if (++scanned > MOST_SCANNED || stretch->nodes == stretch->room) break;
+    if (scanned <= newest && node->weight.depth >= LEAST_DEPTH && !node->passes)
+      wanted += want(node, serial);
+    if (node->visit != serial) continue;
+    *--stretch->nodes = node;
+    wanted--;
+    for (int k = 0; k < node->operand_count; k++) wanted += want(node->operands[k], serial);
+  }
+  stretch->count = (int)(stretch->room + MOST_GATHERED - stretch->nodes);
+}
+
+static bool is_in(const Stretch *stretch, const Node *node) {
+  return node->visit == stretch->serial && node->mark != NONE;
+}
+
+/* A view is never stored for a cut: its operand is. */
+static void find_last_uses(Stretch *stretch) {
+  for (int index = 0; index < stretch->count; index++) {
+    Node *node = stretch->nodes[index];
+    node->mark = index;
+    stretch->last_use[index] = 0;
+    node_weigh(node);
+    for (int k = 0; k < node->operand_count; k++) {
+      const Node *operand = node->operands[k];
+      if (operand->kind == NODE_VIEW) operand = operand->operands[0];
+      if (is_in(stretch, operand)) stretch->last_use[operand->mark] = (short)index;
+    }
+  }
+}
+
+static bool are_alike(const Node *a, const Node *b) {
+  if (a->kind != b->kind || a->dtype != b->dtype || a->operand_count != b->operand_count)
+    return false;
+  for (int k = 0; k < a->operand_count; k++)
+    if ((a->operands[k]->kind == NODE_SCALAR) != (b->operands[k]->kind == NODE_SCALAR))
+      return false;
+  return a->kind != NODE_OP || a->op == b->op;
+}
+
+/* 0 if there is none. */
+static int find_period(const Stretch *stretch) {
+  int end = stretch->count - NEWEST;
+  for (int period = 1; period <= LONGEST_CUT && PROLOGUE + period + LEAST_MATCH <= end; period++) {
+    int index = PROLOGUE + period;
+    while (index < end && are_alike(stretch->nodes[index], stretch->nodes[index - period])) index++;
+    if (index == end) return period;
+  }
+  return 0;
+}
+
+/* The latest place, within a period of the longest cut, that the fewest values cross. */
+static int choose_place(const Stretch *stretch, int period) {
+  short ending[LONGEST_CUT + 1] = {0};
+  int best = LONGEST_CUT, fewest = MOST_GATHERED, crossing = 0;
+  for (int place = 1; place <= LONGEST_CUT; place++) {
+    int last_use = stretch->last_use[place - 1];
+    crossing += (last_use > 0) - ending[place - 1];
+    if (last_use > 0 && last_use <= LONGEST_CUT) ending[last_use]++;
+    if (place <= LONGEST_CUT - period || crossing > fewest) continue;
+    fewest = crossing;
+    best = place;
+  }
+  return best;
+}
+
+/* Those of one shape share a kernel. The latest go first, and may keep the others on their way. */
+static clune_status compute_by_shape(Node **nodes, int count) {
+  for (int last = count - 1; last >= 0; last--) {
+    Node *alike[MAX_FUSED_INPUTS];
+    int found = 0;
+    for (int k = 0; !nodes[last]->computed && k <= last && found < MAX_FUSED_INPUTS; k++)
+      if (!nodes[k]->computed && shape_equal(&nodes[k]->layout.shape, &nodes[last]->layout.shape))
+        alike[found++] = nodes[k];
+    if (!found) continue;
+    TRY(schedule_compute_exactly(alike, found));
+    last++;
+  }
+  return CLUNE_OK;
+}
+
+static bool may_cut_at(const Node *node) {
+  return node_is_affordable(node) || !node_inflates(node);
+}
+
+/* Gives the nodes that cross the next cut, retained, or none. */
+static __attribute__((noinline)) int find_cut(clune_context *context, Node *const *roots,
+                                              int root_count, Node **crossing) {
+  Stretch stretch;
+  gather(context, roots, root_count, &stretch);
+  find_last_uses(&stretch);
+  if (stretch.count <= LONGEST_UNCUT) return 0;
+  int period = find_period(&stretch), count = 0;
+  if (!period && stretch.count <= LONGEST_WITHOUT_PERIOD) return 0;
+  int place = choose_place(&stretch, period ? period : LEAST_MATCH);
+  for (int k = 0; k < place; k++)
+    if (stretch.last_use[k] >= place && may_cut_at(stretch.nodes[k]))
+      crossing[count++] = node_retain(stretch.nodes[k]);
+  return count;
+}
+
+static __attribute__((noinline)) clune_status cut(clune_context *context, Node *const *roots,
+                                                  int root_count) {
+  Node *crossing[LONGEST_CUT];
+  for (int count = 0; (count = find_cut(context, roots, root_count, crossing));) {
+    clune_status status = compute_by_shape(crossing, count);
+    nodes_release(crossing, count);
+    TRY(status);
+  }
+  return CLUNE_OK;
+}
+
+clune_status schedule_shorten(Node *const *nodes, int count) {
+  for (int k = 0; k < count; k++)
+    if (nodes[k]->weight.depth > 2 * LEAST_DEPTH) return cut(nodes[k]->context, nodes, count);
+  return CLUNE_OK;
+}
+
+/* Brings the graph's weights up to date, and counts each buffer once. */
+static void weigh(Node *node, uint64_t serial, Weight *exact) {
+  if (node->visit == serial) return;
+  node->visit = serial;
+  if (node->buffer && node->buffer->visit != serial) {
+    node->buffer->visit = serial;
+    exact->buffers += node->weight.buffers;
+    exact->held += node->weight.held;
+  }
+  for (int k = 0; k < node->operand_count; k++) weigh(node->operands[k], serial, exact);
+  if (node_is_operation(node)) node_weigh(node);
+}
+
+/* A chain such as `total = total + next` must not keep many large dropped arrays alive. */
+static bool is_too_heavy(const Node *node) {
+  const Weight *weight = &node->weight;
+  return weight->depth > MOST_DEPTH || weight->buffers > MOST_BUFFERS ||
+         (weight->buffers > FEW_BUFFERS &&
+          weight->held > node->context->settings.memory_limit / HELD_PART);
+}
+
+static clune_status lighten(Node *node) {
+  Weight exact = {0};
+  weigh(node, ++node->context->serial, &exact);
+  node->weight.buffers = exact.buffers;
+  node->weight.held = exact.held;
+  if (!is_too_heavy(node) || (node_inflates(node) && node->weight.depth <= MOST_DEPTH))
+    return CLUNE_OK;
+  return schedule_compute(&node, 1);
+}
+
+clune_status schedule_recorded(Node *node) {
+  clune_context *context = node->context;
+  /* A host program may change its own memory once a reduction, gather or join has returned. */
+  bool must_not_wait = node->weight.shared && node->kind >= NODE_JOIN;
+  if (!context->settings.fuse || must_not_wait) return schedule_compute(&node, 1);
+  if (!node_is_operation(node)) return CLUNE_OK;
+  Ledger *ledger = ledger_of(context);
+  if (ledger->recorded >= LOOK_INTERVAL) {
+    ledger->recorded = 0;
+    TRY(cut(context, NULL, 0));
+  }
+  if (is_too_heavy(node)) TRY(lighten(node));
+  if (ledger->shrunk || ledger->disowned || ledger->starved) schedule_relieve(context);
+  return CLUNE_OK;
+}
