@@ -47,6 +47,8 @@ typedef struct ModuleState {
   struct Scope *default_scope;
   struct Scope *library_scope; /* has the context of the running composite */
   const char *composite;       /* the outermost one running, which lends errors its name */
+  clune_context *capturing;    /* while cl.compile records */
+  uint64_t captures;           /* how many it has begun */
   uint64_t epoch;    /* changes when a binding ends; what it fetched is marked with this */
   uint64_t turnover; /* what clune_memory_turnover gave since collect_before_call last stepped */
 } ModuleState;

@@ -119,6 +119,10 @@ void raise_type(Call *call, int index, const char *what, const char *expected) {
 }
 
 bool must_retry(Call *call, clune_status status, bool retried) {
+  const clune_context *capturing = call->state->capturing;
+  if (status == CLUNE_OK && capturing && call->context && call->context != capturing)
+    raise_error(call, "a compiled function can use one context only: that of its arguments, or "
+                      "else that of compile");
   if (status == CLUNE_OK) return false;
   clune_context *context = call_context(call);
   if (status != CLUNE_DEVICE_MEMORY || retried || collector_state(call->L) <= 0)

@@ -184,7 +184,7 @@ static int stats(Call *call) {
   lua_State *L = call->L;
   (void)clune_flush(call_context(call));
   clune_counters counters = *clune_stats(call_context(call));
-  lua_createtable(L, 0, 9);
+  lua_createtable(L, 0, 10);
   set_integer(L, "launches", counters.launches);
   set_integer(L, "compiles", counters.compiles);
   set_integer(L, "cache_hits", counters.cache_hits);
@@ -194,6 +194,7 @@ static int stats(Call *call) {
   set_integer(L, "bytes_peak", counters.bytes_peak);
   set_integer(L, "uploads", counters.uploads);
   set_integer(L, "downloads", counters.downloads);
+  set_integer(L, "traces", counters.traces);
   return 1;
 }
 

@@ -69,6 +69,7 @@ local types = {
     takes = is_string,
     convert = function(value) return internal.as_dtype(value) and value end,
   },
+  ["function"] = { name = "a function", takes = has_type "function" },
   ["clune.Generator"] = {
     name = "a generator (a method is called with ':')",
     takes = function(value) return getmetatable(value) == "clune.generator" end,

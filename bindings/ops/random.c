@@ -1,9 +1,14 @@
 /* cl.rng and its generators. */
-#include "binding.h"
+#include "ops/capture.h"
 
 #include <stdlib.h>
 
 static const ObjectType generator_type;
+
+typedef struct Generator {
+  clune_rng rng;
+  uint64_t captures; /* that had begun when it was made */
+} Generator;
 
 /* The arguments that every way of drawing takes. */
 typedef struct Request {
@@ -16,8 +21,11 @@ typedef struct Request {
 
 static Request check_request(Call *call, const char *first_key, const char *second_key) {
   const char *const keys[] = {first_key, second_key, "dtype", NULL};
-  Request request = {.rng = check_object(call, 1, &generator_type)};
-  request.context = call_context(call);
+  Generator *generator = check_object(call, 1, &generator_type);
+  Request request = {&generator->rng, call_context(call)};
+  /* One that a compiled function makes itself starts afresh in each call. */
+  if (call->state->capturing == request.context && generator->captures < call->state->captures)
+    capture_generator(call, 1, request.rng);
   request.shape = check_shape(call, 2, "the shape");
   request.options = check_options(call, 3, keys);
   request.dtype = option_dtype(call, request.options);
@@ -84,10 +92,10 @@ static int new_generator(Call *call) {
     raise_error(call, "%s", why.text);
 
   void **handle = push_object(call, &generator_type);
-  clune_rng *rng = malloc(sizeof *rng);
-  if (!rng) raise_error(call, "out of host memory");
-  *rng = start;
-  *handle = rng;
+  Generator *generator = malloc(sizeof *generator);
+  if (!generator) raise_error(call, "out of host memory");
+  *generator = (Generator){start, call->state->captures};
+  *handle = generator;
   return 1;
 }
 

@@ -32,6 +32,7 @@ _G.cl = cl
 
 ---@class clune.Stats
 ---@field launches integer
+---@field traces integer recordings by compiled functions
 ---@field compiles integer builds from source
 ---@field cache_hits integer programs loaded from disk
 ---@field allocations integer driver allocations

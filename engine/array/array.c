@@ -42,7 +42,7 @@ clune_status array_deliver(clune_status status, clune_array *made, clune_array *
 clune_status array_check_in(clune_context *context, const clune_array *array) {
   TRY(context_check(context));
   if (!array) return INVALID(context, "an array is missing");
-  if (array->context == context) return CLUNE_OK;
+  if (array->context == context) return context->tape ? capture_use(array) : CLUNE_OK;
   return INVALID(context, "the arrays are in different contexts; copy one over with to()");
 }
 
@@ -83,6 +83,8 @@ static clune_status array_around(clune_context *context, Buffer *buffer, Node *n
   array->storage = storage;
   array->dtype = buffer ? buffer->dtype : node->dtype;
   array->read_only = false;
+  array->argument = -1;
+  array->capture = context->tape ? context->capture : 0;
   array->layout.shape = (clune_shape){0};
   layout_set_dense(&array->layout, shape);
   *result = array;

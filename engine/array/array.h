@@ -10,13 +10,20 @@ struct clune_array {
   clune_context *context;
   Storage *storage;
   clune_dtype dtype;
-  bool read_only; /* a broadcast view, or a view of one */
+  bool read_only;   /* a broadcast view, or a view of one */
+  int argument;     /* of that capture, which it is a view of; or -1 */
+  uint64_t capture; /* the one that it was made in, or stands in for an argument of */
   Layout layout;
 };
 
+/* While a tape records: notes an array from outside, whose values each replay must look at. */
+clune_status capture_use(const clune_array *array);
+
 /* Public calls start with these. NULL is CLUNE_INVALID. */
 static inline clune_status array_check(const clune_array *array) {
-  return array ? context_check(array->context) : CLUNE_INVALID;
+  if (!array) return CLUNE_INVALID;
+  TRY(context_check(array->context));
+  return array->context->tape ? capture_use(array) : CLUNE_OK;
 }
 
 clune_status array_check_in(clune_context *context, const clune_array *array);

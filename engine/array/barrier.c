@@ -13,9 +13,10 @@ clune_status barrier_check_writable(const clune_array *array) {
 /* Afterwards no leaf reads the view's elements. */
 static clune_status clear_readers(clune_array *array) {
   Buffer *buffer = array->storage->buffer, *replacement = NULL;
-  if (!buffer->readers || !clune_array_size(array)) return CLUNE_OK;
-  TRY(schedule_clear_readers(buffer, &array->layout, &replacement));
+  if (buffer->readers && clune_array_size(array))
+    TRY(schedule_clear_readers(buffer, &array->layout, &replacement));
   if (replacement) storage_replace(array->storage, replacement);
+  array->storage->buffer->is_changed = true;
   return CLUNE_OK;
 }
 

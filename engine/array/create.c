@@ -1,6 +1,7 @@
 /* New arrays from values and from other arrays. */
 #include "array/node.h"
 #include "array/schedule/schedule.h"
+#include "runtime/tape.h"
 
 #include <stdlib.h>
 
@@ -68,6 +69,7 @@ clune_status clune_copy_to(clune_array *array, clune_context *target, clune_arra
   TRY(context_check(target));
   if (!array) return INVALID(target, "the array is missing");
   if (array->context == target) return clune_copy(array, result);
+  TRY(tape_refuse_wait(target, "a copy from another context", NULL));
   size_t bytes = (size_t)clune_array_size(array) * dtype_size(array->dtype);
   void *elements = malloc(bytes + 1);
   if (!elements) return NO_MEMORY(target);

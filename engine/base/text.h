@@ -18,6 +18,10 @@ void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 /* An exact OpenCL C expression for a float, or for a double unless `single`. */
 void text_add_literal(Text *text, double value, bool single);
 
+/* A text may be a growing list of structs of one type. */
+#define TEXT_ITEMS(text, Type) ((Type *)(void *)(text).bytes)
+#define TEXT_COUNT(text, Type) ((text).length / sizeof(Type))
+
 /* Never NULL. */
 const char *text_string(const Text *text);
 clune_status text_check(const Text *text, Error *error);

@@ -29,7 +29,7 @@
  *
  * Order
  *   Calls queue work and return; those that wait say so. Results are those of running each call at
- *   once, in order. Elementwise work is put off and fused, so a wrong shape or dtype is reported at
+ *   once, in order. Most work is put off and fused, so a wrong shape or dtype is reported at
  *   once, but a build or memory failure may come from the later call that needs the values.
  *
  * Ownership
@@ -68,6 +68,7 @@
 
 #include "clune/array.h"
 #include "clune/budget.h"
+#include "clune/capture.h"
 #include "clune/color.h"
 #include "clune/context.h"
 #include "clune/elementwise.h"

@@ -68,6 +68,7 @@ clune_status clune_opencl_wrap(clune_context *context, cl_mem memory, const clun
   TRY(buffer_around(context, block, dtype, shape_size(shape), &buffer));
   lend(buffer);
   TRY(array_from_buffer(buffer, shape, result));
+  (*result)->capture = 0;
   (*result)->read_only = facts.flags & CL_MEM_READ_ONLY;
   return CLUNE_OK;
 }
@@ -85,6 +86,7 @@ clune_status clune_opencl_acquire(clune_array *array, clune_access access,
   TRY(array_check(array));
   clune_context *context = array->context;
   if (!loan) return INVALID(context, "the place for the loan is NULL");
+  if (context->tape) return INVALID(context, "a host's own OpenCL work cannot be captured");
   if (access != CLUNE_READ_WRITE && access != CLUNE_READ_ONLY)
     return INVALID(context, "%d is no kind of access", (int)access);
   if (!layout_is_dense(&array->layout))

@@ -42,6 +42,8 @@ static void announce(clune_context *context, double seconds) {
 
 clune_status budget_allow(clune_context *context, double steps) {
   const clune_budget *budget = context->spending.budget;
+  context->spending.steps = steps;
+  context->spending.steps_at = context->stats.launches;
   if (!budget) return CLUNE_OK;
   double rate =
       context->info.type == CLUNE_DEVICE_GPU ? gpu_steps_per_second : cpu_steps_per_second;

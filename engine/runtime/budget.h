@@ -14,6 +14,11 @@ clune_status budget_check(clune_context *context);
  */
 clune_status budget_allow(clune_context *context, double steps);
 
+/* What was last announced, if that was for the next launch, with or without a budget. */
+static inline double budget_announced_steps(const clune_context *context) {
+  return context->spending.steps_at == context->stats.launches ? context->spending.steps : 0;
+}
+
 /* Announces a launch whose work cannot be known, as a user's kernel. */
 void budget_expect_unknown(clune_context *context);
 

@@ -4,6 +4,7 @@
 #include "runtime/deferred.h"
 #include "runtime/device.h"
 #include "runtime/options.h"
+#include "runtime/tape.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -235,6 +236,7 @@ const clune_counters *clune_stats(const clune_context *context) {
 
 clune_status clune_sync(clune_context *context) {
   TRY(context_check(context));
+  TRY(tape_refuse_wait(context, "this call", NULL));
   TRY(flight_finish(context));
   return deferred_check(context);
 }

@@ -56,6 +56,8 @@ typedef enum AttachmentSlot {
   ATTACHMENT_FFT,
   ATTACHMENT_MATMUL,
   ATTACHMENT_COLOR,
+  ATTACHMENT_TAPES,
+  ATTACHMENT_CAPTURE,
   ATTACHMENT_COUNT
 } AttachmentSlot;
 
@@ -70,6 +72,9 @@ struct clune_context {
   Attachment attachments[ATTACHMENT_COUNT];
   uint64_t serial; /* a source of numbers that are unique in this context */
   Error error;
+  struct Tape *tape, *paused_tape; /* see runtime/tape.h */
+  int pauses;
+  uint64_t capture; /* a serial for the arrays made during a capture, or 0 */
   clune_status (*postponed)(clune_context *context); /* see runtime/postponed.h */
 
   /* The rest is private to runtime/. */

@@ -85,6 +85,10 @@ clune_status deferred_record(clune_context *context, cl_mem *record) {
   return CLUNE_OK;
 }
 
+bool deferred_is_record(const clune_context *context, cl_mem memory) {
+  return state_of(context) && state_of(context)->record == memory;
+}
+
 void deferred_expect(clune_context *context) {
   if (state_of(context)) state_of(context)->expected = true;
 }

@@ -19,6 +19,8 @@ clune_status deferred_register(clune_context *context, uint64_t site, const char
 /* The record, as a kernel's argument. It is the same for the life of the context. */
 clune_status deferred_record(clune_context *context, cl_mem *record);
 
+bool deferred_is_record(const clune_context *context, cl_mem memory);
+
 /* Call after queuing a kernel that was given the record. Waits cost nothing extra otherwise. */
 void deferred_expect(clune_context *context);
 

@@ -4,6 +4,7 @@
 
 #include "runtime/deferred.h"
 #include "runtime/pool.h"
+#include "runtime/tape.h"
 
 #include <stdlib.h>
 
@@ -128,6 +129,7 @@ static clune_status queue_read(clune_context *context, cl_mem source, size_t off
 
 clune_status download_begin(clune_context *context, cl_mem source, size_t offset, size_t length,
                             Download **download) {
+  TRY(tape_refuse_wait(context, "a download", "return the array, and fetch that"));
   TRY(pool_reserve(context, length));
   clune_status status = queue_read(context, source, offset, length, download);
   if (status != CLUNE_OK) pool_unreserve(context, length);

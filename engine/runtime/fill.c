@@ -1,4 +1,5 @@
 #include "runtime/launch.h"
+#include "runtime/tape.h"
 #include "runtime/transfer.h"
 
 #include <string.h>
@@ -29,5 +30,7 @@ clune_status transfer_fill(clune_context *context, cl_mem target, size_t offset,
   TRY(flight_admit(context));
   cl_int code = clEnqueueFillBuffer(context->queue, target, &repeated, pattern_length, offset,
                                     length, 0, NULL, NULL);
-  return context_check_call(context, code, "clEnqueueFillBuffer");
+  TRY(context_check_call(context, code, "clEnqueueFillBuffer"));
+  if (context->tape) tape_note_fill(context->tape, target, offset, length, pattern, pattern_length);
+  return CLUNE_OK;
 }

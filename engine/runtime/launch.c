@@ -1,6 +1,7 @@
 #include "runtime/launch.h"
 
 #include "runtime/postponed.h"
+#include "runtime/tape.h"
 
 /* Some drivers hold commands back until a flush. From this many items on, the flush costs little
  * beside the kernel, and the device works while the host goes on. NVIDIA's needs none. */
@@ -28,10 +29,19 @@ clune_status launch_range(clune_context *context, cl_kernel kernel, const char *
     clune_status status = context_check_call(context, code, "clEnqueueNDRangeKernel");
     return FAIL(&context->error, status, "cannot launch %s: %s", name, context->error.message);
   }
+  if (context->tape) tape_note_launch(context->tape, kernel, name, range);
   context->stats.launches++;
   if (event) profile_record(context, name, event);
   /* The kernel is queued, so this call has succeeded. The next wait reports a failed flush. */
   if (items >= FLUSH_ITEMS && !context->traits.nvidia) clFlush(context->queue);
+  return CLUNE_OK;
+}
+
+clune_status launch_set_argument(clune_context *context, cl_kernel kernel, size_t index,
+                                 const Argument *argument) {
+  cl_int code = clSetKernelArg(kernel, (cl_uint)index, argument->size, argument->value);
+  if (code != CL_SUCCESS) return context_check_call(context, code, "clSetKernelArg");
+  if (context->tape) tape_note_argument(context->tape, kernel, (cl_uint)index, argument);
   return CLUNE_OK;
 }
 
@@ -41,9 +51,8 @@ clune_status launch_groups(clune_context *context, Kernel *kernel, const Argumen
   /* That work may set the arguments of this very kernel. */
   TRY(postponed_run(context));
   for (size_t i = 0; i < count; i++) {
-    cl_int code = clSetKernelArg(kernel->handle, (cl_uint)i, arguments[i].size, arguments[i].value);
-    if (code == CL_SUCCESS) continue;
-    clune_status status = context_check_call(context, code, "clSetKernelArg");
+    clune_status status = launch_set_argument(context, kernel->handle, i, &arguments[i]);
+    if (status == CLUNE_OK) continue;
     return FAIL(&context->error, status, "cannot set argument %zu of %s: %s", i, kernel->name,
                 context->error.message);
   }

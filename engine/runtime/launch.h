@@ -8,10 +8,11 @@
 typedef struct Argument {
   size_t size;
   const void *value;
+  bool is_memory;
 } Argument;
 
 #define ARGUMENT(variable) ((Argument){sizeof(variable), &(variable)})
-#define MEMORY_ARGUMENT(memory) ((Argument){sizeof(cl_mem), &(memory)})
+#define MEMORY_ARGUMENT(memory) ((Argument){sizeof(cl_mem), &(memory), true})
 
 /* Runs `groups` groups of kernel->group items along one dimension; none does nothing. */
 clune_status launch_groups(clune_context *context, Kernel *kernel, const Argument *arguments,
@@ -21,6 +22,9 @@ typedef struct LaunchRange {
   cl_uint dimensions;
   size_t offset[3], global[3], group[3];
 } LaunchRange;
+
+clune_status launch_set_argument(clune_context *context, cl_kernel kernel, size_t index,
+                                 const Argument *argument);
 
 /* Runs a kernel whose arguments are set. `refusal`, unless NULL, receives the driver's code. */
 clune_status launch_range(clune_context *context, cl_kernel kernel, const char *name,

@@ -33,4 +33,14 @@ static inline void link_remove(Link *link) {
   link_init(link);
 }
 
+/* Leaves `from` empty, with its members at the far end of `list`. */
+static inline void link_move_all(Link *list, Link *from) {
+  if (link_is_empty(from)) return;
+  from->next->previous = list->previous;
+  list->previous->next = from->next;
+  from->previous->next = list;
+  list->previous = from->previous;
+  link_init(from);
+}
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "runtime/huge_pages.h"
 #include "runtime/quantity.h"
+#include "runtime/tape.h"
 
 #include <stdlib.h>
 
@@ -29,6 +30,7 @@ typedef struct PoolBlock {
   Block block;
   int size_class;
   Link by_age, by_size;
+  size_t shares;
 } PoolBlock;
 
 typedef struct SizeClass {
@@ -226,6 +228,7 @@ clune_status pool_take(clune_context *context, size_t bytes, Block **block) {
   count_live(context, taken->block.bytes);
   if (bytes >= LARGE_BLOCK && context->info.type == CLUNE_DEVICE_CPU) pool->turnover += bytes;
   *block = &taken->block;
+  if (context->capture) tape_note_block(context, *block, bytes);
   return CLUNE_OK;
 }
 
@@ -251,10 +254,25 @@ clune_status pool_adopt(clune_context *context, cl_mem memory, Block **block) {
   return CLUNE_OK;
 }
 
+Block *pool_share(clune_context *context, cl_mem memory) {
+  Link *live = &context->pool.live;
+  for (Link *link = live->next; link != live; link = link->next) {
+    PoolBlock *block = LINK_OWNER(link, PoolBlock, by_age);
+    if (block->block.memory != memory) continue;
+    block->shares++;
+    return &block->block;
+  }
+  return NULL;
+}
+
 void pool_give(clune_context *context, Block *block) {
   if (!block) return;
   Pool *pool = &context->pool;
   PoolBlock *given = (PoolBlock *)block;
+  if (given->shares) {
+    given->shares--;
+    return;
+  }
   if (context->open && given->size_class != CLASS_ADOPTED) {
     pool->live_blocks--;
     context->stats.bytes_live -= block->bytes;

@@ -15,6 +15,9 @@ clune_status pool_take(clune_context *context, size_t bytes, Block **block);
 /* A block for a host's own buffer: retained, never pooled, and not counted as the context's. */
 clune_status pool_adopt(clune_context *context, cl_mem memory, Block **block);
 
+/* Another hold on the block in use that has this memory, to be given back too; NULL if none has. */
+Block *pool_share(clune_context *context, cl_mem memory);
+
 /* Never fails. NULL is allowed, and so is a closed context. */
 void pool_give(clune_context *context, Block *block);
 

@@ -1,6 +1,6 @@
 /* Device time by kernel name. Timestamps slow every launch, so the usual queue takes none, and
  * another stands in for it while a profile runs. */
-#include "runtime/context.h"
+#include "runtime/tape.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -103,6 +103,7 @@ static clune_status check_borrowed_queue(clune_context *context) {
 }
 
 static clune_status replace_queue(clune_context *context) {
+  TRY(tape_refuse_wait(context, "profiling", NULL));
   TRY(flight_finish(context));
   if (context->profile.resting_queue) return CLUNE_OK;
   cl_int code = CL_SUCCESS;
@@ -150,6 +151,7 @@ clune_status clune_profile_end(clune_context *context, const clune_profile_entry
   gather_samples(context);
   flight_forget(context, &profile->foreign_start);
   /* If this fails, work may remain in the profiling queue, which therefore stays in use. */
+  TRY(tape_refuse_wait(context, "profiling", NULL));
   TRY(flight_finish(context));
   restore_queue(context);
   TRY(context_check_call(context, profile->failure, "profiling"));

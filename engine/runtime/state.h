@@ -22,7 +22,9 @@ typedef struct Flight {
 typedef struct Spending {
   const clune_budget *budget; /* NULL for none */
   uint64_t host_bytes;
-  double announced;      /* seconds of work */
+  double announced; /* seconds of work */
+  double steps;     /* of the latest announcement, for a tape */
+  uint64_t steps_at;
   uint64_t announced_at; /* the count of launches then */
 } Spending;
 

@@ -1,6 +1,7 @@
 #include "runtime/transfer.h"
 
 #include "runtime/deferred.h"
+#include "runtime/tape.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -116,12 +117,16 @@ clune_status transfer_upload(clune_context *context, cl_mem target, size_t offse
     TRY(upload_directly(context, target, offset, source, length));
   else
     TRY(upload_in_chunks(context, target, offset, source, length));
+  if (context->tape) tape_note_upload(context->tape, target, offset, source, length);
   context->stats.uploads++;
   return CLUNE_OK;
 }
 
 static clune_status download_directly(clune_context *context, cl_mem source, size_t offset,
                                       void *target, size_t length) {
+  TRY(tape_refuse_wait(
+      context, "reading values",
+      "keep them in arrays: a[i] is a[{{i, i}}], and a choice between them is cl.where"));
   TRY(flight_before_blocking(context));
   TRY(deferred_check(context));
   cl_int code =
@@ -161,5 +166,8 @@ clune_status transfer_copy(clune_context *context, cl_mem source, size_t source_
   TRY(flight_admit(context));
   cl_int code = clEnqueueCopyBuffer(context->queue, source, target, source_offset, target_offset,
                                     length, 0, NULL, NULL);
-  return context_check_call(context, code, "clEnqueueCopyBuffer");
+  TRY(context_check_call(context, code, "clEnqueueCopyBuffer"));
+  if (context->tape)
+    tape_note_copy(context->tape, source, source_offset, target, target_offset, length);
+  return CLUNE_OK;
 }

@@ -48,9 +48,28 @@ kernel void select_elements(FUSED_PARAMS, global uint *findings, Domain domain) 
     not_lowest = max(not_lowest, ~position);
   }
   if (found) atomic_or(findings, found);
-  /* Nearly every item finds that it has nothing to add. */
-  if (highest > findings[1]) atomic_max(findings + 1, highest);
-  if (not_lowest > findings[2]) atomic_max(findings + 2, not_lowest);
+#if GROUP > 1
+  local uint extremes[2];
+  if (get_local_id(0) == 0) extremes[0] = extremes[1] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  atomic_max(extremes, highest);
+  atomic_max(extremes + 1, not_lowest);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0)) return;
+  highest = extremes[0];
+  not_lowest = extremes[1];
+#endif
+  atomic_max(findings + 1, highest);
+  atomic_max(findings + 2, not_lowest);
+}
+
+#elif defined(WATCH)
+
+kernel void select_elements(FUSED_PARAMS, global uint *faults, Domain domain) {
+  FOR_EACH(i) {
+    long index = load_whole(FUSED_ARGS, i).in0, place = 0;
+    if (!locate(&domain, index, &place)) report_index(faults, index, domain.extent, domain.origin);
+  }
 }
 
 #elif defined(TAKE)

@@ -42,7 +42,7 @@ describe("fusion", function()
     local a = ramp(SIZE)
     local shared = cl.sin(a)
     cl.eval(shared + 1)
-    assert.are.equal(2, T.counted(cl, function() cl.eval(shared + 2) end).launches)
+    assert.are.equal(1, T.counted(cl, function() cl.eval(shared + 2) end).launches)
     assert.are.equal(1, T.counted(cl, function() cl.eval(shared + 3) end).launches)
     assert.is_nil(cl.explain(shared + 3):find("fused_sin", 1, true))
     local grid = ramp { 2, SIZE }
@@ -57,7 +57,7 @@ describe("fusion", function()
   local stencils = {
     slices = {
       function(u) u[{ inner, inner }] = around(u) * 0.25 end,
-      "p = u.copy(); u[1:-1, 1:-1] = (" .. AROUND .. ") / 4; u", { "copy_gaps", "elementwise" },
+      "p = u.copy(); u[1:-1, 1:-1] = (" .. AROUND .. ") / 4; u", { "elementwise" },
     },
     rolls = {
       function(u) u:assign((u:roll(1, 1) + u:roll(-1, 1) + u:roll(1, 2) + u:roll(-1, 2)) * 0.25) end,

@@ -21,6 +21,7 @@ typedef struct Buffer {
   unsigned char *host; /* all elements, or NULL when only the device knows them */
   bool device_stale;   /* `host` is newer, and is uploaded when a kernel needs it */
   bool shared;         /* a host program has the cl_mem: never swapped, never copied to `host` */
+  bool is_changed;     /* set by every write in place, for a capture to see */
   int loans;           /* open clune_opencl_acquire calls; wrapping counts as one */
   int patches;         /* the longest chain of NODE_PATCH that may end in it */
   Link orphaned;       /* in a list of the graph's once only leaves keep it alive */

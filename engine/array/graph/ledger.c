@@ -17,13 +17,26 @@ static void close_ledger(clune_context *context, void *state) {
   free(ledger);
 }
 
-Ledger *ledger_open(clune_context *context) {
-  Ledger *ledger = calloc(1, sizeof *ledger);
-  if (!ledger) return NULL;
+void ledger_start(Ledger *ledger) {
+  *ledger = (Ledger){0};
   link_init(&ledger->pending);
   link_init(&ledger->shrinking);
   link_init(&ledger->orphans);
   link_init(&ledger->seen_orphans);
+}
+
+void ledger_move(Ledger *to, Ledger *from) {
+  link_move_all(&to->pending, &from->pending);
+  link_move_all(&to->shrinking, &from->shrinking);
+  link_move_all(&to->orphans, &from->orphans);
+  link_move_all(&to->seen_orphans, &from->seen_orphans);
+  from->recorded = 0;
+}
+
+Ledger *ledger_open(clune_context *context) {
+  Ledger *ledger = malloc(sizeof *ledger);
+  if (!ledger) return NULL;
+  ledger_start(ledger);
   context->attachments[ATTACHMENT_LEDGER] = (Attachment){.state = ledger, .close = close_ledger};
   return ledger;
 }

@@ -14,6 +14,10 @@ typedef struct Ledger {
   bool starved; /* an allocation has failed since then */
 } Ledger;
 
+void ledger_start(Ledger *ledger);
+/* Empties the lists of `from` into those of `to`, as their oldest members. */
+void ledger_move(Ledger *to, Ledger *from);
+
 /* NULL if there is no memory for it. */
 Ledger *ledger_open(clune_context *context);
 

@@ -45,7 +45,8 @@ int64_t border_map(clune_pad_mode mode, int64_t at, int64_t extent);
 /* An index out of range gives zero. */
 typedef struct Lookup {
   int axis, origin;
-  bool wraps; /* negative indices count from the end */
+  bool wraps;     /* negative indices count from the end */
+  cl_mem reports; /* unless NULL, the record of runtime/deferred.h, which is told of one */
 } Lookup;
 
 /* An array seen as {outer, length, inner}, to be reduced or scanned along the middle. */

@@ -1,6 +1,7 @@
 /* The half of a generated kernel that computes: one variable a step. */
 #include "array/run/codegen.h"
 
+#include "array/run/index_fault.h"
 #include "array/run/spelling.h"
 
 #include <stdio.h>
@@ -34,9 +35,24 @@ static void include_routine(const Plan *plan, const Step *step, Text *text) {
   }
 }
 
+static void write_lookups(const Plan *plan, Text *text) {
+  if (plan->used.lookups) text_add(text, embedded_array_gather_cl);
+  for (int k = 0; k < plan->used.lookups; k++) {
+    int faults = plan->lookups[k].faults;
+    if (faults != NONE) index_fault_write_source(text);
+    text_format(text, "#define FUSED_MISS%d(index) ", k);
+    if (faults != NONE)
+      text_format(
+          text, "report_index(fused_memory%d, index, fused.table_extent%d, fused.table_origin%d)\n",
+          faults, k, k);
+    else
+      text_add(text, "(void)0\n");
+  }
+}
+
 void codegen_functions(const Plan *plan, Text *text) {
   Speller speller = {text, &plan->context->traits};
-  if (plan->used.lookups) text_add(text, embedded_array_gather_cl);
+  write_lookups(plan, text);
   for (const Step *step = plan->steps; step < plan->steps + plan->used.steps; step++) {
     if (step->kind == STEP_CALL) include_routine(plan, step, text);
     if (step->kind == STEP_OP || step->kind == STEP_TOTAL)
@@ -58,9 +74,10 @@ static Snippet operand_name(const Plan *plan, const Step *step, int operand, int
 
 static void write_gather(const Plan *plan, const Step *step, const char *type, int lane,
                          Text *text) {
-  text_format(text, "FUSED_GATHER(%s, fused_memory%d, %d, %s, %s)", type,
+  text_format(text, "FUSED_GATHER(%s, fused_memory%d, %d, %s, %s, FUSED_MISS%d)", type,
               plan->lookups[step->source].memory, step->source,
-              operand_name(plan, step, 0, lane).text, operand_name(plan, step, 1, lane).text);
+              operand_name(plan, step, 0, lane).text, operand_name(plan, step, 1, lane).text,
+              step->source);
 }
 
 /* Whether the lanes share an index, and lie side by side in the table. */

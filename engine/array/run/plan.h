@@ -69,7 +69,7 @@ typedef struct PortBorder {
 } PortBorder;
 
 typedef struct PlanLookup {
-  short memory;
+  short memory, faults; /* the latter has the record of runtime/deferred.h, or is NONE */
   int64_t extent, origin, wrap, stride, reach;
 } PlanLookup;
 

@@ -11,7 +11,10 @@ static unsigned char *put_short(unsigned char *key, int number) {
 static unsigned char *put_step(unsigned char *key, const Plan *plan, const Step *step) {
   *key++ = (unsigned char)(step->kind << 5 | step->dtype);
   if (step->kind == STEP_OP || step->kind == STEP_TOTAL) *key++ = step->op;
-  if (step->kind == STEP_GATHER) *key++ = (unsigned char)plan->lookups[step->source].memory;
+  if (step->kind == STEP_GATHER) {
+    *key++ = (unsigned char)plan->lookups[step->source].memory;
+    *key++ = (unsigned char)plan->lookups[step->source].faults;
+  }
   if (step->kind == STEP_CALL) {
     uintptr_t routine = (uintptr_t)step->routine;
     memcpy(key, &routine, sizeof routine);

@@ -1,6 +1,7 @@
 #include "array/run/template.h"
 
 #include "base/line_markers.h"
+#include "runtime/tape.h"
 #include "runtime/transfer.h"
 
 #include <stdlib.h>
@@ -159,8 +160,13 @@ clune_status template_lasting_memory(clune_context *context, AttachmentSlot slot
     *attachment = (Attachment){made, trim_lasting, close_lasting};
   }
   Lasting *lasting = attachment->state;
-  if (!lasting->block || lasting->block->bytes < bytes || lasting->epoch == CL_UINT_MAX)
+  if (epoch && context->tape) {
+    /* A replay repeats the epoch, so it needs memory that it has zeroed itself. */
     TRY(renew_lasting(context, lasting, bytes));
+  } else if (!lasting->block || lasting->block->bytes < bytes || lasting->epoch == CL_UINT_MAX) {
+    TRY(tape_pause(context));
+    TRY(tape_resume(context, renew_lasting(context, lasting, bytes)));
+  }
   *memory = lasting->block->memory;
   if (epoch) *epoch = ++lasting->epoch;
   return CLUNE_OK;

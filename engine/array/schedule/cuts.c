@@ -201,7 +201,7 @@ clune_status schedule_recorded(Node *node) {
   if (!context->settings.fuse || must_not_wait) return schedule_compute(&node, 1);
   if (!node_is_operation(node)) return CLUNE_OK;
   Ledger *ledger = ledger_of(context);
-  if (ledger->recorded >= LOOK_INTERVAL) {
+  if (ledger->recorded >= LOOK_INTERVAL && !context->paused_tape) {
     ledger->recorded = 0;
     TRY(cut(context, NULL, 0));
   }

@@ -10,6 +10,7 @@ enum {
   /* Fewer operations than this have few enough orders for all to be built. */
   LONG_OPERATIONS = 6,
   WORK_OF_A_BUILD = 1 << 27,
+  WORK_OF_A_LAUNCH = 512,
   MOST_UNREPAID = 2,
   RUNS_BEFORE_FUSING = 3,
   TALLIES = 1024,
@@ -95,6 +96,8 @@ static bool is_unlikely_to_return(History *history, const Plan *plan) {
 
 bool general_kernel_wanted(const Plan *plan) {
   if (!plan->context->settings.small_arrays) return false;
+  /* A compiled step is meant to be run often. */
+  if (plan->context->tape) return plan->parts[0].size * plan->used.steps <= WORK_OF_A_LAUNCH;
   Attachment *attachment = &plan->context->attachments[ATTACHMENT_HISTORY];
   if (!attachment->state)
     *attachment = (Attachment){calloc(1, sizeof(History)), .close = close_history};

@@ -112,6 +112,7 @@ Node *lowering_choose_piece(const Lowering *lowering, int most_cost);
 
 /* Notes that a kernel has worked out all that the plan has. */
 void lowering_mark_used(const Lowering *lowering);
+void node_note_pass(Node *node);
 
 /* Between the three files. A step, frame or port of NONE comes with `need` set. */
 

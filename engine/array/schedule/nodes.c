@@ -296,9 +296,15 @@ static int add_lookup(Lowering *lowering, const Node *node) {
   if (plan->used.lookups == lowering->limits.lookups) return need_room(lowering);
   int memory = add_buffer(lowering, table->buffer);
   if (memory == NONE) return NONE;
+  int faults = NONE;
+  if (node->lookup.reports &&
+      (faults = lower_add_memory(
+           lowering, &(Memory){node->lookup.reports, NULL, CLUNE_UINT32, true})) == NONE)
+    return NONE;
   int64_t extent = table->layout.shape.dims[node->lookup.axis];
   plan->lookups[plan->used.lookups] =
       (PlanLookup){(short)memory,
+                   (short)faults,
                    extent,
                    node->lookup.origin,
                    node->lookup.wraps ? extent : 0,

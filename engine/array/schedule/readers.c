@@ -91,3 +91,7 @@ clune_status schedule_clear_readers(Buffer *buffer, const Layout *written, Buffe
     return patch_readers(buffer, written);
   return part_from_readers(buffer, replacement);
 }
+
+clune_status schedule_clear_all_readers(Buffer *buffer, Buffer **replacement) {
+  return schedule_clear_readers(buffer, &(Layout){{1, {buffer->size}}, {1}}, replacement);
+}

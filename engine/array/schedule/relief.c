@@ -107,15 +107,17 @@ static void relieve_all(clune_context *context, Ledger *ledger) {
 
 void schedule_relieve(clune_context *context) {
   Ledger *ledger = ledger_of(context);
-  if (!ledger) return;
+  if (!ledger || context->paused_tape) return;
+  if (ledger->shrunk) compute_shrinking(context, ledger, MOST_SHRINKING);
+  /* An orphan that turns up during a capture may be nothing to do with it. */
+  if (context->tape) return;
   if (ledger->starved || (ledger->disowned && is_under_pressure(context)))
     relieve_all(context, ledger);
-  if (ledger->shrunk) compute_shrinking(context, ledger, MOST_SHRINKING);
   if (ledger->disowned >= MOST_UNSEEN_ORPHANS) look_at_orphans(ledger, &ledger->orphans, false);
 }
 
 void schedule_relieve_swapped(Buffer *buffer) {
-  if (!buffer_is_orphan(buffer)) return;
+  if (!buffer_is_orphan(buffer) || buffer->context->paused_tape) return;
   Ledger *ledger = ledger_of(buffer->context);
   if (!link_is_empty(&ledger->shrinking)) compute_shrinking(buffer->context, ledger, 0);
   copy_out_small(buffer, false);

@@ -8,6 +8,7 @@
 #include "array/schedule/general.h"
 #include "array/schedule/workspace.h"
 #include "runtime/budget.h"
+#include "runtime/deferred.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,8 @@ clune_status workspace_of(clune_context *context, Workspace **workspace) {
 }
 
 clune_status plan_upload(const Plan *plan) {
+  for (int k = 0; k < plan->used.lookups; k++)
+    if (plan->lookups[k].faults != NONE) deferred_expect(plan->context);
   for (int k = 0; k < plan->used.memories; k++)
     if (plan->memories[k].buffer && !plan->memories[k].written)
       TRY(buffer_flush(plan->memories[k].buffer));
@@ -251,14 +254,13 @@ static clune_status patch_into(Node *node, Buffer *buffer) {
 static __attribute__((noinline)) clune_status compute_whole(Node *node) {
   Buffer *buffer = NULL;
   TRY(buffer_new(node->context, node->dtype, node_size(node), &buffer));
+  node_note_pass(node);
   clune_status status = !node_size(node)           ? CLUNE_OK
                         : node->kind == NODE_JOIN  ? join_into(node, buffer)
                         : node->kind == NODE_PATCH ? patch_into(node, buffer)
                         : node->kind == NODE_REDUCE && node->total.summation == SUMMATION_LONG
                             ? reduce_into(node, buffer)
                             : refuse_arguments(node->context);
-  for (int k = 0; !status && !node->passes && k < node->operand_count; k++)
-    node->operands[k]->waiting--;
   if (!status) node_become_leaf(node, buffer);
   buffer_release(buffer);
   return status;

@@ -49,6 +49,8 @@ bool schedule_has_readers(const Buffer *buffer, const Layout *written);
 /* Afterwards no leaf reads those elements of the buffer, or else `replacement` is set to a copy
  * that none reads. */
 clune_status schedule_clear_readers(Buffer *buffer, const Layout *written, Buffer **replacement);
+/* The same for a write to any of the elements. */
+clune_status schedule_clear_all_readers(Buffer *buffer, Buffer **replacement);
 
 /* relief.c: pending work must not pin memory. These may compute anything, so no plan may be open.
  * They only save memory, and so never fail. */

@@ -191,13 +191,14 @@ Node *lowering_choose_piece(const Lowering *lowering, int most_cost) {
   return best ? best->node : NULL;
 }
 
-void lowering_mark_used(const Lowering *lowering) {
-  for (const Seen *seen = lowering->seen; seen < lowering->seen + lowering->seen_count; seen++) {
-    Node *node = seen->node;
-    if (!node->passes && node_is_operation(node)) {
-      for (int k = 0; k < node->operand_count; k++) node->operands[k]->waiting--;
-      link_remove(&node->shrinking);
-    }
-    if (node->passes < INFLATED_PASSES) node->passes++;
+void node_note_pass(Node *node) {
+  if (!node->passes && node_is_operation(node)) {
+    for (int k = 0; k < node->operand_count; k++) node->operands[k]->waiting--;
+    link_remove(&node->shrinking);
   }
+  if (node->passes < INFLATED_PASSES) node->passes++;
+}
+
+void lowering_mark_used(const Lowering *lowering) {
+  for (int k = 0; k < lowering->seen_count; k++) node_note_pass(lowering->seen[k].node);
 }

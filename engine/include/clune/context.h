@@ -94,7 +94,8 @@ typedef struct clune_counters {
   uint64_t bytes_live, bytes_pooled;
   uint64_t bytes_peak; /* the most that bytes_live has been */
   uint64_t uploads, downloads;
-  uint64_t reserved[8];
+  uint64_t traces; /* captures that gave a record */
+  uint64_t reserved[7];
 } clune_counters;
 
 CLUNE_API const clune_counters *clune_stats(const clune_context *context);

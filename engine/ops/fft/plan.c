@@ -5,6 +5,7 @@
 #include "runtime/launch.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
+#include "runtime/tape.h"
 #include "runtime/transfer.h"
 
 #include <inttypes.h>
@@ -107,8 +108,7 @@ static clune_status run_pass(clune_context *context, const FftPlan *plan, const 
   for (int i = 0; i < pass->argument_count; i++) {
     int index = pass->arguments[i];
     cl_mem memory = index < FFT_TABLE ? roles[index] : plan->tables[index]->memory;
-    cl_int code = clSetKernelArg(pass->kernel, (cl_uint)i, sizeof(cl_mem), &memory);
-    TRY(context_check_call(context, code, "clSetKernelArg"));
+    TRY(launch_set_argument(context, pass->kernel, (size_t)i, &MEMORY_ARGUMENT(memory)));
   }
   return launch_range(context, pass->kernel, "fft", &pass->range, NULL);
 }
@@ -297,7 +297,7 @@ static void drop_oldest_plans(clune_context *context, FftPlan *last_kept) {
   last_kept->next = NULL;
 }
 
-clune_status fft_plan_get(clune_context *context, const FftProblem *problem, FftPlan **result) {
+static clune_status find_plan(clune_context *context, const FftProblem *problem, FftPlan **result) {
   Attachment *plans = &context->attachments[ATTACHMENT_FFT];
   FftPlan *plan = take_plan(plans, problem);
   bool is_new = !plan;
@@ -314,6 +314,11 @@ clune_status fft_plan_get(clune_context *context, const FftProblem *problem, Fft
                 context->info.name, problem->length);
   *result = plan->pass_count ? plan : NULL;
   return CLUNE_OK;
+}
+
+clune_status fft_plan_get(clune_context *context, const FftProblem *problem, FftPlan **result) {
+  TRY(tape_pause(context));
+  return tape_resume(context, find_plan(context, problem, result));
 }
 
 bool fft_plan_spoils_input(const FftPlan *plan) {

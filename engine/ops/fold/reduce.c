@@ -4,6 +4,7 @@
 #include "clune/elementwise.h"
 #include "ops/common/arguments.h"
 #include "ops/fold/transposed.h"
+#include "runtime/tape.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -343,6 +344,9 @@ clune_status clune_reduce_scalar(clune_array *array, clune_reduction reduction,
   if (shape_size(&resolved.reach.result) != 1)
     return INVALID(array->context, "the result has shape %s, and is not one number",
                    shape_text(&resolved.reach.result).text);
+  if (!array_host_values(array))
+    TRY(tape_refuse_wait(array->context, "a reduction to a number",
+                         "give {axis = \"all\"} for an array with no axes"));
   if (suits_host(&resolved, array) && resolved.wanted == resolved.result)
     return scalar_on_host(&resolved, array, result);
   clune_array *reduced = NULL;

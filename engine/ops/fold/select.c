@@ -5,6 +5,7 @@
 #include "ops/common/arguments.h"
 #include "ops/fold/fold.h"
 #include "ops/fold/transposed.h"
+#include "runtime/tape.h"
 #include "runtime/transfer.h"
 
 #include <inttypes.h>
@@ -211,6 +212,9 @@ static clune_status select_all(const Selection *selection, clune_array **result)
   clune_context *context = selection->mask->context;
   int64_t size = shape_size(selection_shape(selection));
   if (!size) return clune_empty(context, &(clune_shape){1, {0}}, chosen_dtype(selection), result);
+  if (!array_host_values(selection->mask))
+    TRY(tape_refuse_wait(context, "a result whose size depends on a mask",
+                         "use cl.where, or nonzero with {size = }"));
   return size_suits_host(context, size) ? select_on_host(selection, result)
                                         : select_on_device(selection, result);
 }

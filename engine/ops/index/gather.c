@@ -1,3 +1,4 @@
+#include "array/run/index_fault.h"
 #include "ops/common/arguments.h"
 #include "ops/index/selection.h"
 
@@ -32,11 +33,19 @@ static bool find_table(const Selection *selection, clune_array *table) {
   return layout_reshape(&selection->array->layout, &shape, &table->layout);
 }
 
+/* A small gather has one general kernel, where each new expression around it would be a build. */
+static bool can_wait(const Selection *selection, clune_array *table) {
+  int64_t size = shape_size(&selection->shape);
+  return size && selection->extent && !size_suits_host(selection->array->context, size) &&
+         find_table(selection, table);
+}
+
 static clune_status take_later(const Selection *selection, clune_array *table,
                                clune_array **result) {
   bool has_sign = dtype_kind(selection->indices->dtype) == CLUNE_KIND_SIGNED;
   Lookup lookup = {selection->first_axis, selection->origin, selection->wraps && has_sign};
   Node *operands[2] = {NULL}, *node = NULL;
+  if (selection_needs_watch(selection)) TRY(index_fault_record(table->context, &lookup.reports));
   TRY(storage_settle(table->storage));
   clune_status status = node_of_array(table, &operands[0]);
   if (!status) status = node_of_array(selection->indices, &operands[1]);
@@ -59,15 +68,13 @@ static clune_status take(Held *held, const Selection *selection, clune_array **r
     return clune_full(held->context, &selection->shape, clune_bool(false), array->dtype, result);
   if (selection_places(selection, places)) return take_on_host(selection, places, result);
 
-  /* A small gather has one general kernel, where each new expression around it would be a build. */
   clune_array table;
-  bool waits = !size_suits_host(held->context, shape_size(&selection->shape)) &&
-               find_table(selection, &table);
-  TRY(waits ? take_later(selection, &table, held_next(held))
-            : take_now(selection, held_next(held)));
+  TRY(can_wait(selection, &table) ? take_later(selection, &table, held_next(held))
+                                  : take_now(selection, held_next(held)));
   Bounds bounds = bounds_of_values(array);
-  if (!selection->wraps && bounds.low > 0) bounds.low = 0;
-  if (!selection->wraps && bounds.high < 0) bounds.high = 0;
+  bool may_miss = !selection->wraps || held->context->tape;
+  if (may_miss && bounds.low > 0) bounds.low = 0;
+  if (may_miss && bounds.high < 0) bounds.high = 0;
   held_last(held)->storage->bounds = bounds;
   held_give(held, held_last(held), result);
   return CLUNE_OK;
@@ -78,7 +85,10 @@ clune_status clune_take(clune_array *array, clune_array *indices, const clune_in
   Selection selection;
   TRY(selection_describe(array, indices, desc, &selection));
   TRY(result_check(array->context, result));
-  TRY(selection_check_range(&selection));
+  clune_array table;
+  /* A gather that waits watches its own indices. */
+  if (!selection_needs_watch(&selection) || !can_wait(&selection, &table))
+    TRY(selection_check_range(&selection));
   Held held = {array->context};
   return held_release(&held, take(&held, &selection, result));
 }

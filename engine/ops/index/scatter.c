@@ -4,11 +4,13 @@
 #include "array/barrier.h"
 #include "clune/scan.h"
 #include "ops/common/arguments.h"
+#include "ops/fold/fold.h"
 #include "ops/index/each.h"
 #include "ops/index/selection.h"
 #include "ops/sort/sort.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* So few writes take one item of a GPU less time than a sort. */
@@ -56,14 +58,97 @@ static clune_status mark_run_ends(Held *held, clune_array **sorted, bool first, 
   return held_binary(held, sorted, CLUNE_NE, clune_array_operand(neighbours));
 }
 
+/* The writes in the order of their elements. The indices' storage remembers this, since a loop
+ * often writes through the same ones. */
+typedef struct Ordering {
+  Memo memo;
+  Layout indices;
+  int64_t extent;
+  int origin;
+  bool wraps;
+  /* NULL until these indices have been used twice. */
+  clune_array *order;
+  clune_array *lasts;  /* each position, or the extent where the next write has the same */
+  clune_array *starts; /* true where the previous write has another */
+} Ordering;
+
+static void release_ordering(Memo *memo) {
+  Ordering *ordering = (Ordering *)memo;
+  clune_array_release(ordering->order);
+  clune_array_release(ordering->lasts);
+  clune_array_release(ordering->starts);
+  free(ordering);
+}
+
+static Ordering *remembered_ordering(const Selection *selection) {
+  Ordering *ordering = (Ordering *)selection->indices->storage->memo;
+  if (!ordering || ordering->memo.release != release_ordering) return NULL;
+  /* A capture records only its own work. */
+  const clune_context *context = selection->array->context;
+  if (ordering->order && context->tape && ordering->order->capture != context->capture) return NULL;
+  return layout_equal(&ordering->indices, &selection->indices->layout) &&
+                 ordering->extent == selection->extent && ordering->origin == selection->origin &&
+                 ordering->wraps == selection->wraps
+             ? ordering
+             : NULL;
+}
+
+static clune_status find_ordering(Held *held, const Selection *selection, Ordering *found) {
+  clune_array *positions;
+  Sorted sorted = {.wants_values = true, .wants_order = true};
+  TRY(positions_of(held, selection, &positions));
+  TRY(sort_last_axis(held, positions, &(clune_sort_desc){0}, &sorted));
+  found->order = sorted.order;
+  found->lasts = found->starts = sorted.values;
+  TRY(mark_run_ends(held, &found->starts, true, selection->extent));
+  TRY(mark_run_ends(held, &found->lasts, false, selection->extent));
+  return held_where(held, &found->lasts, clune_array_operand(sorted.values),
+                    integer_operand(selection->extent));
+}
+
+static clune_status remember_ordering(Held *held, Ordering *found, Ordering *kept) {
+  if (clune_array_size(found->order) <= UINT32_MAX)
+    TRY(held_cast(held, &found->order, CLUNE_UINT32));
+  TRY(clune_eval((clune_array *[]){found->order, found->lasts, found->starts}, 3));
+  held_give(held, found->order, &kept->order);
+  held_give(held, found->lasts, &kept->lasts);
+  held_give(held, found->starts, &kept->starts);
+  return CLUNE_OK;
+}
+
+/* The arrays of `found` last until the indices' storage is written. */
+static clune_status order_writes(Held *held, const Selection *selection, Ordering *found) {
+  Storage *storage = selection->indices->storage;
+  Ordering *kept = remembered_ordering(selection);
+  if (kept && kept->order) {
+    *found = *kept;
+    return CLUNE_OK;
+  }
+  TRY(find_ordering(held, selection, found));
+  bool is_shared = storage->buffer ? storage->buffer->shared : storage->pending->weight.shared;
+  if (is_shared || storage == selection->array->storage) return CLUNE_OK;
+  bool is_wanted = kept || held->context->tape;
+  if (!kept && (kept = malloc(sizeof *kept))) {
+    *kept = (Ordering){{release_ordering},
+                       selection->indices->layout,
+                       selection->extent,
+                       selection->origin,
+                       selection->wraps};
+    storage_remember(storage, &kept->memo);
+  }
+  if (!kept || !is_wanted ||
+      !fold_can_spare(held->context, 2 * clune_array_size(found->order), CLUNE_INT64))
+    return CLUNE_OK;
+  return remember_ordering(held, found, kept);
+}
+
 /* Running sums of the sorted values, which start afresh at each new position. */
-static clune_status sum_runs(Held *held, const Selection *selection, clune_array *sorted,
+static clune_status sum_runs(Held *held, const Selection *selection, clune_array *starts,
                              clune_array **values) {
-  clune_shape aligned = {selection->shape.ndim - selection->first_axis, {clune_array_size(sorted)}};
+  clune_shape aligned = {selection->shape.ndim - selection->first_axis, {clune_array_size(starts)}};
   for (int axis = 1; axis < aligned.ndim; axis++) aligned.dims[axis] = 1;
   clune_scan_desc desc = {
-      .axis = &selection->first_axis, .segments = sorted, .dtype = (*values)->dtype};
-  TRY(mark_run_ends(held, &desc.segments, true, selection->extent));
+      .axis = &selection->first_axis, .segments = starts, .dtype = (*values)->dtype};
   TRY(held_reshape(held, &desc.segments, aligned));
   TRY(clune_scan(*values, CLUNE_CUMSUM, &desc, held_next(held)));
   *values = held_last(held);
@@ -73,15 +158,9 @@ static clune_status sum_runs(Held *held, const Selection *selection, clune_array
 /* Only the last write of each run is made. When adding, it carries the sum of the run. */
 static clune_status write_sorted(Held *held, const Write *write) {
   const Selection *given = &write->selection;
-  clune_array *positions;
-  Sorted sorted = {.wants_values = true, .wants_order = true};
-  TRY(positions_of(held, given, &positions));
-  TRY(sort_last_axis(held, positions, &(clune_sort_desc){0}, &sorted));
-
-  Selection lasts = {given->array, sorted.values, given->first_axis, given->axis_count};
-  TRY(mark_run_ends(held, &lasts.indices, false, given->extent));
-  TRY(held_where(held, &lasts.indices, clune_array_operand(sorted.values),
-                 integer_operand(given->extent)));
+  Ordering ordering;
+  TRY(order_writes(held, given, &ordering));
+  Selection lasts = {given->array, ordering.lasts, given->first_axis, given->axis_count};
   TRY(selection_shape(&lasts));
 
   Node *node;
@@ -89,8 +168,8 @@ static clune_status write_sorted(Held *held, const Write *write) {
   TRY(array_from_node(node, held_next(held)));
   clune_array *values = held_last(held);
   TRY(held_reshape(held, &values, lasts.shape));
-  TRY(held_take(held, &values, sorted.order, lasts.first_axis));
-  if (write->adds) TRY(sum_runs(held, &lasts, sorted.values, &values));
+  TRY(held_take(held, &values, ordering.order, lasts.first_axis));
+  if (write->adds) TRY(sum_runs(held, &lasts, ordering.starts, &values));
 
   TRY(node_of_array(values, &node));
   clune_status status = selection_write(&lasts, plain_job(write), node, false);

@@ -1,8 +1,10 @@
 #include "ops/index/selection.h"
 
 #include "array/barrier.h"
+#include "array/run/index_fault.h"
 #include "ops/common/arguments.h"
 #include "ops/index/each.h"
+#include "runtime/deferred.h"
 #include "runtime/transfer.h"
 
 #include <inttypes.h>
@@ -180,9 +182,11 @@ typedef struct Visit {
 } Visit;
 
 static void write_prelude(Text *text, const void *data) {
-  static const char *const jobs[] = {"CHECK", "TAKE",          "PUT",           "PUT_TRUE",
-                                     "ADD",   "ADD_ATOMIC_32", "ADD_ATOMIC_64", "MAX_ATOMIC_32"};
+  static const char *const jobs[] = {"CHECK",         "WATCH",         "TAKE",
+                                     "PUT",           "PUT_TRUE",      "ADD",
+                                     "ADD_ATOMIC_32", "ADD_ATOMIC_64", "MAX_ATOMIC_32"};
   const Variant *variant = data;
+  if (variant->job == SELECT_WATCH) index_fault_write_source(text);
   text_format(text, "#define %s\n#define AXES %d\ntypedef %s Item;\n%s", jobs[variant->job],
               variant->axes, dtype_kernel_type(variant->item, 1).text, embedded_index_each_cl);
 }
@@ -200,7 +204,7 @@ static int row_width(const Selection *selection, SelectJob job) {
 
 static clune_status launch_visit(const Selection *selection, Visit *visit) {
   clune_context *context = selection->array->context;
-  Layout indexed = visit->variant.job == SELECT_CHECK ? (Layout){0} : indexed_layout(selection);
+  Layout indexed = visit->variant.job <= SELECT_WATCH ? (Layout){0} : indexed_layout(selection);
   Domain domain = {selection->extent, selection->origin, selection->wraps ? selection->extent : 0};
   for (int axis = 0; axis < indexed.shape.ndim; axis++) {
     domain.dims[axis] = indexed.shape.dims[axis];
@@ -213,7 +217,7 @@ static clune_status launch_visit(const Selection *selection, Visit *visit) {
   visit->request.argument_bytes = sizeof domain + 2 * sizeof(cl_long);
 
   KernelRecipe recipe = {.name = "select_elements",
-                         .label = visit->variant.job == SELECT_CHECK  ? "check_indices"
+                         .label = visit->variant.job <= SELECT_WATCH  ? "check_indices"
                                   : visit->variant.job == SELECT_TAKE ? "gather"
                                                                       : "scatter",
                          .source = embedded_index_select_cl,
@@ -337,10 +341,30 @@ static clune_status check_on_device(const Selection *selection, Findings *findin
   return status;
 }
 
+bool selection_needs_watch(const Selection *selection) {
+  clune_array *indices = selection->indices;
+  return indices->context->tape && selection->wraps && clune_array_size(indices) &&
+         !array_host_values(indices) && !bounds_settle(selection);
+}
+
+static clune_status watch(const Selection *selection) {
+  clune_context *context = selection->array->context;
+  Visit visit = {.variant = {SELECT_WATCH, CLUNE_UINT8},
+                 .request = {.shape = &selection->indices->layout.shape, .input_count = 1}};
+  TRY(index_fault_record(context, &visit.memory));
+  TRY(storage_settle(selection->indices->storage));
+  TRY(each_input(context, clune_array_operand(selection->indices), CLUNE_INT64, visit.inputs));
+  deferred_expect(context);
+  clune_status status = launch_visit(selection, &visit);
+  node_release(visit.inputs[0]);
+  return status;
+}
+
 clune_status selection_check_range(const Selection *selection) {
   clune_array *indices = selection->indices;
   int64_t count = clune_array_size(indices);
   if (!selection->wraps || count == 0 || bounds_settle(selection)) return CLUNE_OK;
+  if (selection_needs_watch(selection)) return watch(selection);
   if (indices->context->settings.small_arrays && indices->storage->size <= HOST_COPY_LIMIT)
     return check_on_host(selection);
 

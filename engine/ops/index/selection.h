@@ -23,7 +23,11 @@ clune_status selection_shape(Selection *selection);
 clune_status selection_describe(clune_array *array, clune_array *indices,
                                 const clune_index_desc *desc, Selection *selection);
 
-/* Refuses an index out of range, unless those are skipped. May wait. */
+/* Whether a capture has yet to see to it that the indices are checked on each replay. */
+bool selection_needs_watch(const Selection *selection);
+
+/* Refuses an index out of range, unless those are skipped. May wait, but in a capture leaves the
+ * refusal to the next wait. */
 clune_status selection_check_range(const Selection *selection);
 
 /* A span of row-major positions: a view if the strides allow one, else NULL and a selection. */
@@ -39,6 +43,7 @@ bool selection_places(const Selection *selection, int64_t *places);
 /* The jobs of kernels/index/select.cl. */
 typedef enum SelectJob {
   SELECT_CHECK,
+  SELECT_WATCH,
   SELECT_TAKE,
   SELECT_PUT,
   SELECT_PUT_TRUE,

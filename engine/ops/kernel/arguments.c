@@ -1,6 +1,7 @@
 #include "ops/kernel/arguments.h"
 
 #include "array/barrier.h"
+#include "runtime/launch.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -86,11 +87,15 @@ static clune_status check_pointer(clune_context *context, const clune_parameter 
   return CLUNE_OK;
 }
 
-clune_status argument_set(const clune_kernel *kernel, size_t position, size_t size,
-                          const void *value) {
-  cl_int code = clSetKernelArg(kernel->entry->handle, (cl_uint)position, size, value);
-  if (code == CL_SUCCESS) return CLUNE_OK;
-  return context_check_call(kernel->program->context, code, "clSetKernelArg");
+static clune_status argument_set(const clune_kernel *kernel, size_t position, size_t size,
+                                 const void *value) {
+  return launch_set_argument(kernel->program->context, kernel->entry->handle, position,
+                             &(Argument){size, value});
+}
+
+clune_status argument_set_memory(const clune_kernel *kernel, size_t position, cl_mem memory) {
+  return launch_set_argument(kernel->program->context, kernel->entry->handle, position,
+                             &MEMORY_ARGUMENT(memory));
 }
 
 static clune_status set_numbers(const clune_kernel *kernel, size_t position,
@@ -158,7 +163,7 @@ static clune_status set_hidden(const clune_kernel *kernel, size_t shared_bytes,
   for (int block = 0; entry->cuda && block < CUDA_BLOCK_COUNT; block++) {
     const Block *variables = kernel->program->variables[block];
     if (entry->cuda->takes_block[block])
-      TRY(argument_set(kernel, position++, sizeof(cl_mem), variables ? &variables->memory : NULL));
+      TRY(argument_set_memory(kernel, position++, variables ? variables->memory : NULL));
   }
   if (entry->cuda && entry->cuda->takes_shared) {
     if (!shared_bytes)

@@ -8,7 +8,6 @@
 clune_status arguments_set(const clune_kernel *kernel, const clune_argument *arguments,
                            size_t count, size_t shared_bytes);
 
-clune_status argument_set(const clune_kernel *kernel, size_t position, size_t size,
-                          const void *value);
+clune_status argument_set_memory(const clune_kernel *kernel, size_t position, cl_mem memory);
 
 #endif

@@ -82,7 +82,7 @@ static clune_status prepare_arrays(Launch *launch) {
     clune_array *array = array_at(launch, position), *copy = copy_at(launch, position);
     if (!array) continue;
     TRY(array_region(copy ? copy : array, &region));
-    TRY(argument_set(launch->kernel, position, sizeof(cl_mem), &region.memory));
+    TRY(argument_set_memory(launch->kernel, position, region.memory));
   }
   return CLUNE_OK;
 }

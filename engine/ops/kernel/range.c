@@ -1,6 +1,7 @@
 #include "ops/kernel/range.h"
 
 #include "base/layout.h"
+#include "runtime/tape.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -184,6 +185,8 @@ static clune_status run_in_two(const clune_kernel *kernel, const LaunchRange *ra
     const LaunchRange *part = &parts[index];
     cl_int code = clEnqueueNDRangeKernel(context->queue, kernel->entry->handle, part->dimensions,
                                          part->offset, part->global, part->group, 0, NULL, NULL);
+    if (code == CL_SUCCESS && context->tape)
+      tape_note_launch(context->tape, kernel->entry->handle, kernel->entry->name, part);
     if (code == CL_SUCCESS) continue;
     launch_foreign_end(context, kernel->entry->name);
     clune_status status = context_check_call(context, code, "clEnqueueNDRangeKernel");

@@ -1,5 +1,6 @@
 #include "clune/random.h"
 
+#include "array/capture.h"
 #include "array/node.h"
 #include "ops/common/arguments.h"
 
@@ -65,13 +66,28 @@ static clune_status check_draw(Draw *draw) {
 /* The routine's operands, then its result, then that in the dtype asked for. */
 enum { OPERANDS = 6, NODES = OPERANDS + 2 };
 
+/* The seed, the stream and the position, read from the device if a replay moves them on. */
+static clune_status make_state(const Draw *draw, Node **nodes) {
+  uint64_t moved = 0,
+           words[GENERATOR_WORDS] = {draw->rng->seed, draw->rng->stream, draw->rng->position};
+  const clune_array *state = capture_find_generator(draw->context, draw->rng, &moved);
+  for (int k = 0; k < GENERATOR_WORDS; k++)
+    TRY(state ? node_leaf(state->storage->buffer, &(Layout){.offset = k}, &nodes[k])
+              : node_scalar(draw->context, CLUNE_UINT64, &words[k], &nodes[k]));
+  if (!state) return CLUNE_OK;
+  Node *terms[] = {nodes[GENERATOR_WORDS - 1], NULL};
+  nodes[GENERATOR_WORDS - 1] = NULL;
+  clune_status status = node_scalar(draw->context, CLUNE_UINT64, &moved, &terms[1]);
+  if (!status) status = node_op(CLUNE_ADD, terms, &nodes[GENERATOR_WORDS - 1]);
+  nodes_release(terms, 2);
+  return status;
+}
+
 static clune_status make_nodes(const Draw *draw, Node **nodes) {
   const Distribution *distribution = draw->distribution;
-  const uint64_t state[] = {draw->rng->seed, draw->rng->stream, draw->rng->position};
   Layout positions = layout_dense(draw->shape);
   TRY(node_index(draw->context, &positions, &nodes[0]));
-  for (int k = 0; k < 3; k++)
-    TRY(node_scalar(draw->context, CLUNE_UINT64, &state[k], &nodes[1 + k]));
+  TRY(make_state(draw, nodes + 1));
   for (int k = 0; k < 2; k++)
     TRY(node_scalar(draw->context, distribution->dtype, &draw->parameters[k], &nodes[4 + k]));
   TRY(node_call(&distribution->routine, distribution->dtype, nodes, OPERANDS, &nodes[OPERANDS]));

@@ -17,10 +17,10 @@ return function(cl, try)
   try(a.assign, a, transposed)
   try(b.fill, b, 4)
   local chain = b
-  for _ = 1, 3 do -- past the cap on a graph's size
+  for _ = 1, 3 do -- past the length at which a graph is cut
     chain = try(function()
       local longer = chain
-      for _ = 1, 16 do longer = longer + 1 end
+      for _ = 1, 200 do longer = longer + 1 end
       return longer
     end)
   end
