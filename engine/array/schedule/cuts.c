@@ -3,6 +3,8 @@
 
 #include "array/graph/ledger.h"
 
+#include <limits.h>
+
 /* In operations. */
 enum {
   LOOK_INTERVAL = 256,
@@ -18,7 +20,7 @@ enum {
   MOST_DEPTH = 768 /* bounds every recursion over a graph */
 };
 
-enum { FEW_BUFFERS = 3, MOST_BUFFERS = 20, HELD_PART = 8 };
+enum { FEW_BUFFERS = 3, MOST_BUFFERS = 16, HELD_PART = 8 };
 
 /* The operations of some graphs, the oldest first. Each one's `mark` is its place. */
 typedef struct Stretch {
@@ -96,16 +98,18 @@ static int find_period(const Stretch *stretch) {
   return 0;
 }
 
-/* The latest place, within a period of the longest cut, that the fewest values cross. */
+/* A place within a period of the longest cut that the fewest values cross. A whole number of
+ * periods wins a tie, since the next cut then starts as this one did. */
 static int choose_place(const Stretch *stretch, int period) {
   short ending[LONGEST_CUT + 1] = {0};
-  int best = LONGEST_CUT, fewest = MOST_GATHERED, crossing = 0;
+  int best = LONGEST_CUT, fewest = INT_MAX, crossing = 0;
   for (int place = 1; place <= LONGEST_CUT; place++) {
     int last_use = stretch->last_use[place - 1];
     crossing += (last_use > 0) - ending[place - 1];
     if (last_use > 0 && last_use <= LONGEST_CUT) ending[last_use]++;
-    if (place <= LONGEST_CUT - period || crossing > fewest) continue;
-    fewest = crossing;
+    int rank = 2 * crossing + (place % period != 0);
+    if (place <= LONGEST_CUT - period || rank > fewest) continue;
+    fewest = rank;
     best = place;
   }
   return best;
@@ -130,30 +134,41 @@ static bool may_cut_at(const Node *node) {
   return node_is_affordable(node) || !node_inflates(node);
 }
 
-/* Gives the nodes that cross the next cut, retained, or none. */
-static __attribute__((noinline)) int find_cut(clune_context *context, Node *const *roots,
-                                              int root_count, Node **crossing) {
+typedef struct Cut {
+  int count;
+  Node *crossing[LONGEST_CUT]; /* retained */
+  int left;                    /* operations after it */
+} Cut;
+
+static __attribute__((noinline)) void find_cut(clune_context *context, Node *const *roots,
+                                               int root_count, Cut *cut) {
   Stretch stretch;
   gather(context, roots, root_count, &stretch);
   find_last_uses(&stretch);
-  if (stretch.count <= LONGEST_UNCUT) return 0;
-  int period = find_period(&stretch), count = 0;
-  if (!period && stretch.count <= LONGEST_WITHOUT_PERIOD) return 0;
+  cut->count = 0;
+  cut->left = stretch.count;
+  if (stretch.count <= LONGEST_UNCUT) return;
+  int period = find_period(&stretch);
+  if (!period && stretch.count <= LONGEST_WITHOUT_PERIOD) return;
   int place = choose_place(&stretch, period ? period : LEAST_MATCH);
   for (int k = 0; k < place; k++)
     if (stretch.last_use[k] >= place && may_cut_at(stretch.nodes[k]))
-      crossing[count++] = node_retain(stretch.nodes[k]);
-  return count;
+      cut->crossing[cut->count++] = node_retain(stretch.nodes[k]);
+  cut->left -= place;
 }
 
 static __attribute__((noinline)) clune_status cut(clune_context *context, Node *const *roots,
                                                   int root_count) {
-  Node *crossing[LONGEST_CUT];
-  for (int count = 0; (count = find_cut(context, roots, root_count, crossing));) {
-    clune_status status = compute_by_shape(crossing, count);
-    nodes_release(crossing, count);
+  Cut next;
+  do {
+    find_cut(context, roots, root_count, &next);
+    clune_status status = compute_by_shape(next.crossing, next.count);
+    nodes_release(next.crossing, next.count);
     TRY(status);
-  }
+  } while (next.count && next.left > LONGEST_UNCUT);
+  /* The next look comes when a loop that goes on will just have enough. */
+  if (!root_count && next.count)
+    ledger_of(context)->recorded = LOOK_INTERVAL - (LONGEST_UNCUT + LEAST_MATCH - next.left);
   return CLUNE_OK;
 }
 
@@ -184,6 +199,7 @@ static bool is_too_heavy(const Node *node) {
           weight->held > node->context->settings.memory_limit / HELD_PART);
 }
 
+/* The chain so far is computed, and the newest link may yet share a kernel with what follows. */
 static clune_status lighten(Node *node) {
   Weight exact = {0};
   weigh(node, ++node->context->serial, &exact);
@@ -191,7 +207,16 @@ static clune_status lighten(Node *node) {
   node->weight.held = exact.held;
   if (!is_too_heavy(node) || (node_inflates(node) && node->weight.depth <= MOST_DEPTH))
     return CLUNE_OK;
-  return schedule_compute(&node, 1);
+  Node *chain = node;
+  for (int k = 0; k < node->operand_count; k++) {
+    Node *operand = node->operands[k];
+    if (node_is_operation(operand) && node_size(operand) == node_size(node) &&
+        (chain == node || operand->weight.depth > chain->weight.depth))
+      chain = operand;
+  }
+  TRY(schedule_compute(&chain, 1));
+  if (chain != node) node_weigh(node);
+  return CLUNE_OK;
 }
 
 clune_status schedule_recorded(Node *node) {
@@ -205,7 +230,9 @@ clune_status schedule_recorded(Node *node) {
     ledger->recorded = 0;
     TRY(cut(context, NULL, 0));
   }
-  if (is_too_heavy(node)) TRY(lighten(node));
+  /* A join has many operands, but is no chain. */
+  if (is_too_heavy(node) && (node->kind != NODE_JOIN || node->weight.depth > MOST_DEPTH))
+    TRY(lighten(node));
   if (ledger->shrunk || ledger->disowned || ledger->starved) schedule_relieve(context);
   return CLUNE_OK;
 }
