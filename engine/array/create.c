@@ -29,6 +29,7 @@ clune_status clune_from_host(clune_context *context, const clune_shape *shape, c
   clune_array *array = NULL;
   TRY(clune_empty(context, shape, dtype, &array));
   size_t bytes = (size_t)shape_size(shape) * dtype_size(array->dtype);
+  array->storage->buffer->is_literal = true;
   return array_deliver(clune_write(array, elements, bytes), array, result);
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/quantity.h"
 #include "runtime/tape.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -14,6 +15,8 @@ enum {
    * must allocate before it runs from the pool alone. */
   GARBAGE_BYTES = 8 << 20,
   GARBAGE_BLOCKS = 16,
+  /* Of handles and pending work. A loop whose garbage stays within the cache runs twice as fast. */
+  GARBAGE_HOST_BYTES = 256 << 10,
   /* A collection takes time in proportion to the heap, so a large heap earns more garbage. */
   GARBAGE_BYTES_PER_HEAP_BYTE = 8,
   HEAP_BYTES_PER_GARBAGE_BLOCK = 16 << 10,
@@ -291,7 +294,8 @@ double clune_memory_pressure(const clune_context *context) {
   if (!context || !context->open) return 0;
   double bytes = (double)context->stats.bytes_live / (double)context->pool.byte_mark;
   double blocks = (double)context->pool.live_blocks / (double)context->pool.block_mark;
-  return bytes > blocks ? bytes : blocks;
+  double host = (double)context->spending.host_bytes / (double)context->pool.host_mark;
+  return fmax(fmax(bytes, blocks), host);
 }
 
 void clune_memory_collected(clune_context *context, size_t heap_bytes) {
@@ -302,6 +306,7 @@ void clune_memory_collected(clune_context *context, size_t heap_bytes) {
   uint64_t garbage = live + GARBAGE_BYTES + counted_heap * GARBAGE_BYTES_PER_HEAP_BYTE;
   uint64_t affordable = room_left(context) / 2 + 1;
   pool->byte_mark = live + (garbage < affordable ? garbage : affordable);
+  pool->host_mark = 2 * context->spending.host_bytes + GARBAGE_HOST_BYTES + heap_bytes;
   pool->block_mark =
       2 * pool->live_blocks + GARBAGE_BLOCKS + heap_bytes / HEAP_BYTES_PER_GARBAGE_BLOCK;
 }

@@ -60,7 +60,7 @@ typedef struct Pool {
   uint64_t peak;      /* of bytes_live since the last trim */
   uint64_t lingering; /* bytes released to the driver that queued work may still hold */
   uint64_t turnover;  /* see clune_memory_turnover */
-  uint64_t byte_mark, block_mark;
+  uint64_t byte_mark, block_mark, host_mark;
 } Pool;
 
 void pool_open(clune_context *context);

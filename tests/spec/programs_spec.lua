@@ -1,6 +1,6 @@
 -- labels: seeded
--- Random programs of views, arithmetic, writes and collections. Each runs fused, unfused and in
--- NumPy, on integers, so that all three must agree exactly.
+-- Random programs of views, arithmetic, joins, gathers, reductions, writes and collections. Each runs
+-- fused, unfused and compiled, and all must give the same bits: on integers, NumPy's.
 local T = require "support"
 
 local function new_program(seed, rows, columns)
@@ -82,6 +82,79 @@ local function expression(program, height, width)
   return left .. " + " .. right, left_python .. " + " .. right_python
 end
 
+-- Each takes a shape, and gives an expression of it in Lua and in NumPy.
+local compounds = {}
+
+local function compound(program, height, width, depth)
+  if depth == 0 then
+    local lua, python = (program.random(3) == 1 and view or expression)(program, height, width)
+    return "(" .. lua .. ")", "(" .. python .. ")"
+  end
+  local lua, python = compounds[program.random(#compounds)](program, height, width, function(rows, columns)
+    return compound(program, rows, columns, program.random(depth) - 1)
+  end)
+  return "(" .. lua .. ")", "(" .. python .. ")"
+end
+
+local function both(lua, python, ...)
+  local for_lua, for_python = {}, {}
+  for k, part in ipairs { ... } do for_lua[k], for_python[k] = part[1], part[2] end
+  return lua:format(table.unpack(for_lua)), python:format(table.unpack(for_python))
+end
+
+function compounds.concat(program, height, width, part)
+  local axis, shape = program.random(2), { height, width }
+  if shape[axis] == 1 then return part(height, width) end
+  local first, second = { height, width }, { height, width }
+  first[axis] = program.random(shape[axis] - 1)
+  second[axis] = shape[axis] - first[axis]
+  return both("cl.concat({%s, %s}, %d)", "np.concatenate([%s, %s], %d)", { part(first[1], first[2]) },
+    { part(second[1], second[2]) }, { axis, axis - 1 })
+end
+
+function compounds.stack(program, height, width, part)
+  local axis = program.random(3)
+  return both("cl.stack({%s, %s}, %d):max{axis = %d}", "np.stack([%s, %s], %d).max(%d)", { part(height, width) },
+    { part(height, width) }, { axis, axis - 1 }, { axis, axis - 1 })
+end
+
+function compounds.gather(program, height, width, part)
+  local step, rows = program.random(99), program.random(program.rows)
+  return both("%s[cl.range(1, %d) * %d %% %d + 1]", "%s[np.arange(1, %d + 1) * %d %% %d]", { part(rows, width) },
+    { height, height }, { step, step }, { rows, rows })
+end
+
+function compounds.reduce(program, height, width, part)
+  local axis, name = program.random(3), ({ "sum", "sum", "min" })[program.random(3)]
+  local source = { part(axis == 2 and height or program.rows, axis == 1 and width or program.columns) }
+  return both("%s - %s:%s{axis = %s, keepdims = true, dtype = dtype}", "%s - %s.%s(%s, keepdims=True).astype('int32')",
+    { part(height, width) }, source, { name, name }, axis == 3 and { "'all'", "None" } or { axis, axis - 1 })
+end
+
+function compounds.reshape(_, height, width, part)
+  return both("%s:transpose():reshape{%d, -1} * 3", "%s.T.reshape(%d, -1) * 3", { part(height, width) },
+    { height, height })
+end
+
+function compounds.slice(program, height, width, part)
+  local down, down_python = span(program, program.rows, height)
+  local across, across_python = span(program, program.columns, width)
+  return both("%s[{%s, %s}] * 2", "%s[%s, %s] * 2", { part(program.rows, program.columns) }, { down, down_python },
+    { across, across_python })
+end
+
+function compounds.pad(program, height, width, part)
+  local mode = ({ "constant", "edge", "wrap", "symmetric" })[program.random(4)]
+  local down, down_python = span(program, height + 4, height)
+  local across, across_python = span(program, width + 4, width)
+  return both("%s:pad(2, {mode = '%s'})[{%s, %s}] + 1", "np.pad(%s, 2, '%s')[%s, %s] + 1", { part(height, width) },
+    { mode, mode }, { down, down_python }, { across, across_python })
+end
+
+for k, name in ipairs { "concat", "stack", "gather", "reduce", "reduce", "reshape", "slice", "pad" } do
+  compounds[k] = compounds[name]
+end
+
 local function statement(program)
   local height, width = random_shape(program)
   local choice = program.random(12)
@@ -106,6 +179,16 @@ local function statement(program)
   program.add(variable.name .. (number % 2 == 0 and ":free()" or " = nil collectgarbage('step')"), "pass")
 end
 
+local function graph_statement(program)
+  local height, width = random_shape(program)
+  local choice = program.random(5)
+  if choice == 1 then return statement(program) end
+  local lua, python = compound(program, height, width, program.random(2))
+  if choice > 2 then return program.define(height, width, lua .. ":copy()", python .. ".copy()") end
+  local target, target_python = view(program, height, width)
+  program.add(("%s:assign(%s)"):format(target, lua), ("%s[...] = %s.copy()"):format(target_python, python))
+end
+
 -- Variables that feed one another and are seldom read, so that graphs grow until they are cut.
 local function loop_statement(program)
   local variables, choice = program.variables, program.random(40)
@@ -123,32 +206,49 @@ local function loop_statement(program)
   program.define(program.rows, program.columns, code, code)
 end
 
-local function run(program, ctx)
-  local values = {}
-  local globals = { cl = ctx, v = values, collectgarbage = collectgarbage }
-  assert(load(table.concat(program.lua, ";\n"), "=program", "t", globals))()
-  local bytes = {}
-  for i, variable in ipairs(program.variables) do
-    if not variable.dropped then bytes[#bytes + 1] = values[i]:tobytes() end
+-- A compiled run is recorded on other values. Reading an element would wait, so it copies a slice.
+local function run(program, ctx, dtype, compiled)
+  local code = table.concat(program.lua, ";\n")
+  if compiled then code = code:gsub("(v%[1%]%[{1, 1}%] = [^\n]*)%[{(%d+), (%d+)}%]", "%1[{{%2, %2}, {%3, %3}}]") end
+  local function body(start)
+    local values, kept = {}, {}
+    assert(load(code, "=program", "t", { cl = ctx, v = values, start = start, dtype = dtype,
+      collectgarbage = collectgarbage }))()
+    for i, variable in ipairs(program.variables) do kept[#kept + 1] = not variable.dropped and values[i] or nil end
+    return kept
   end
+  local start = ctx.range(1, program.rows * program.columns, 1, dtype):reshape { program.rows, -1 }
+  if dtype == "float32" then start = start / 977 end
+  if compiled then
+    body = ctx.compile(body)
+    body(start * 3)
+  end
+  local bytes = {}
+  for i, value in ipairs(body(start)) do bytes[i] = value:tobytes() end
   return table.concat(bytes)
 end
 
-local function check(seed, rows, columns, statements, options, next_statement)
-  local program = new_program(seed, rows, columns)
-  program.define(rows, columns, ("cl.range(1, %d, 1, 'int32'):reshape{%d, -1}"):format(rows * columns, rows),
-    ("np.arange(1, %d + 1, dtype='int32').reshape(%d, -1)"):format(rows * columns, rows))
-  for _ = 1, statements do (next_statement or statement)(program) end
+local function in_numpy(program)
   local kept = {}
   for _, variable in ipairs(program.variables) do
     if not variable.dropped then kept[#kept + 1] = variable.name .. ".ravel()" end
   end
-  local wanted = T.numpy(("v = {}\n%s\nnp.concatenate([%s])"):format(
-    table.concat(program.python, "\n"), table.concat(kept, ", "))):tobytes()
-  for _, fuse in ipairs { true, false } do
-    options.fuse = fuse
-    if run(program, T.context(options)) ~= wanted then
-      error(("seed %d, fuse = %s:\n%s"):format(seed, fuse, table.concat(program.lua, "\n")))
+  return T.numpy(("v = {}\n%s\nnp.concatenate([%s])"):format(table.concat(program.python, "\n"),
+    table.concat(kept, ", "))):tobytes()
+end
+
+local function check(seed, rows, columns, statements, options, next_statement, dtype)
+  local program = new_program(seed, rows, columns)
+  program.define(rows, columns, "start:copy()",
+    ("np.arange(1, %d + 1, dtype='int32').reshape(%d, -1)"):format(rows * columns, rows))
+  for _ = 1, statements do (next_statement or statement)(program) end
+  local wanted = not dtype and in_numpy(program)
+  for _, way in ipairs { "unfused", "fused", "compiled" } do
+    options.fuse = way ~= "unfused"
+    local ok, got = pcall(run, program, T.context(options), dtype or "int32", way == "compiled")
+    wanted = wanted or got
+    if not ok or got ~= wanted then
+      error(("seed %d, %s: %s\n%s"):format(seed, way, ok and "differs" or got, table.concat(program.lua, "\n")))
     end
   end
 end
@@ -164,7 +264,7 @@ describe("random programs", function()
 
   it("agree on long chains", function()
     for seed = first + 1, first + (T.long and 200 or 6) do
-      check(seed, 5, 6, 120, { small_arrays = true }, loop_statement)
+      check(seed, 5, 6, 400, { small_arrays = true }, loop_statement)
     end
   end)
 
@@ -172,6 +272,24 @@ describe("random programs", function()
   it("agree on large arrays", function()
     for seed = first + 1, first + (T.long and 24 or 2) do
       check(seed, 270, 271, 20, { kernel_shape = seed % 2 == 0 and "cpu" or "gpu" })
+    end
+  end)
+
+  -- Rows that are short, that a team reduces, and that lie among one another.
+  local shapes = { { 70, 72 }, { 300, 17 }, { 1500, 3 }, { 5, 999 } }
+  for _, dtype in ipairs { false, "float32" } do
+    it("agree on every kind of node, with " .. (dtype or "int32"), function()
+      for seed = first + 1, first + (T.long and 40 or 2) do
+        local rows, columns = table.unpack(shapes[(seed // 2 + (dtype and 2 or 0)) % #shapes + 1])
+        check(seed + (dtype and 5000 or 0), rows, columns, 6, { kernel_shape = seed % 2 == 0 and "cpu" or "gpu" },
+          graph_statement, dtype)
+      end
+    end)
+  end
+
+  it("agree where memory is tight", function()
+    for seed = first + 1, first + (T.long and 20 or 1) do
+      check(seed, 70, 72, 150, { memory_limit = "400K", small_arrays = true }, loop_statement)
     end
   end)
 end)

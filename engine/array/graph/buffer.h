@@ -22,6 +22,7 @@ typedef struct Buffer {
   bool device_stale;   /* `host` is newer, and is uploaded when a kernel needs it */
   bool shared;         /* a host program has the cl_mem: never swapped, never copied to `host` */
   bool is_changed;     /* set by every write in place, for a capture to see */
+  bool is_literal;     /* made from host memory, and not yet read by a kernel */
   int loans;           /* open clune_opencl_acquire calls; wrapping counts as one */
   int patches;         /* the longest chain of NODE_PATCH that may end in it */
   Link orphaned;       /* in a list of the graph's once only leaves keep it alive */

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Operands deeper than this are taken to share their leaves, as the variables of a loop do. */
 enum { SHALLOW = 4, SHRINKING_RATIO = 2 };
 
 static clune_status node_new(clune_context *context, NodeKind kind, clune_dtype dtype,
@@ -35,8 +34,8 @@ static clune_status node_new(clune_context *context, NodeKind kind, clune_dtype 
 static void start_reading(Node *leaf, Buffer *buffer) {
   bool large = buffer->size > HOST_COPY_LIMIT;
   leaf->buffer = buffer;
-  leaf->weight =
-      (Weight){0, large, large ? buffer->block->bytes : 0, buffer->shared, node_size(leaf)};
+  leaf->weight = (Weight){
+      0, buffer->shared, {large, large ? buffer->block->bytes : 0}, .input = node_size(leaf)};
   if (leaf->weight.input > buffer->size) leaf->weight.input = buffer->size;
   leaf->next_reader = buffer->readers;
   leaf->reader_link = &buffer->readers;
@@ -123,24 +122,34 @@ clune_status node_scalar(clune_context *context, clune_dtype dtype, const void *
   return CLUNE_OK;
 }
 
+static void add_holding(Holding *sum, Holding more) {
+  sum->buffers += more.buffers;
+  sum->bytes += more.bytes;
+}
+
+/* Deep operands are taken to share all but their latest leaves, as the variables of a loop do. */
 void node_weigh(Node *node) {
-  Weight weight = {0}, deep = {0};
+  Weight weight = {0};
+  Holding older = {0}, latest = {0};
   for (int k = 0; k < node->operand_count; k++) {
     const Weight *own = &node->operands[k]->weight;
     if (own->depth >= weight.depth) weight.depth = own->depth + 1;
     if (own->input > weight.input) weight.input = own->input;
     weight.shared |= own->shared;
-    if (k && node->operands[k] == node->operands[0]) continue;
+    if (!own->all.buffers || (k && node->operands[k] == node->operands[0])) continue;
     if (own->depth <= SHALLOW) {
-      weight.buffers += own->buffers;
-      weight.held += own->held;
-    } else {
-      if (own->buffers > deep.buffers) deep.buffers = own->buffers;
-      if (own->held > deep.held) deep.held = own->held;
+      add_holding(&weight.latest, own->all);
+      continue;
     }
+    add_holding(&latest, own->latest);
+    if (own->all.buffers - own->latest.buffers > older.buffers)
+      older.buffers = own->all.buffers - own->latest.buffers;
+    if (own->all.bytes - own->latest.bytes > older.bytes)
+      older.bytes = own->all.bytes - own->latest.bytes;
   }
-  weight.buffers += deep.buffers;
-  weight.held += deep.held;
+  weight.all = weight.latest;
+  add_holding(&weight.all, older);
+  add_holding(&weight.all, latest);
   node->weight = weight;
 }
 
@@ -179,7 +188,7 @@ static clune_status attach_broadcast(Node *node, Node *const *operands, int coun
 
 static clune_status attach_shrinking(Node *node, Node *const *operands, int count, Node **result) {
   TRY(attach(node, operands, count, CLUNE_OK, result));
-  if (!node->weight.held || node_size(node) * SHRINKING_RATIO >= node->weight.input)
+  if (!node->weight.all.buffers || node_size(node) * SHRINKING_RATIO >= node->weight.input)
     return CLUNE_OK;
   Ledger *ledger = ledger_of(node->context);
   link_push(&ledger->shrinking, &node->shrinking);

@@ -78,14 +78,20 @@ typedef struct Bounds {
   bool distinct; /* no value above 0 occurs twice */
 } Bounds;
 
+/* Large buffers that are kept alive. */
+typedef struct Holding {
+  int buffers;
+  uint64_t bytes;
+} Holding;
+
 /* Estimates of a node's graph, kept as it grows. A part that has been computed since still counts,
  * until node_weigh is called. */
 typedef struct Weight {
   int depth;
-  int buffers;   /* the large ones that it keeps alive */
-  uint64_t held; /* their bytes */
-  bool shared;   /* it reads memory that a host program has */
-  int64_t input; /* the elements of the largest array that it reads */
+  bool shared; /* it reads memory that a host program has */
+  Holding all;
+  Holding latest; /* the part of that which its shallow operands hold */
+  int64_t input;  /* the elements of the largest array that it reads */
 } Weight;
 
 struct Node {

@@ -14,6 +14,7 @@ enum {
   PROLOGUE = 32, /* before a loop has settled */
   NEWEST = 96,   /* which may be the ends of the loop's variables */
   LEAST_MATCH = 16,
+  LEAST_CHOICE = 64, /* of places: a loop may seem to repeat more often than its values do */
   MOST_GATHERED = 1024,
   MOST_SCANNED = 2048,
   LEAST_DEPTH = 16,
@@ -98,7 +99,7 @@ static int find_period(const Stretch *stretch) {
   return 0;
 }
 
-/* A place within a period of the longest cut that the fewest values cross. A whole number of
+/* A place near the longest cut that the fewest values cross. A whole number of
  * periods wins a tie, since the next cut then starts as this one did. */
 static int choose_place(const Stretch *stretch, int period) {
   short ending[LONGEST_CUT + 1] = {0};
@@ -108,7 +109,8 @@ static int choose_place(const Stretch *stretch, int period) {
     crossing += (last_use > 0) - ending[place - 1];
     if (last_use > 0 && last_use <= LONGEST_CUT) ending[last_use]++;
     int rank = 2 * crossing + (place % period != 0);
-    if (place <= LONGEST_CUT - period || rank > fewest) continue;
+    if (place <= LONGEST_CUT - (period > LEAST_CHOICE ? period : LEAST_CHOICE) || rank > fewest)
+      continue;
     fewest = rank;
     best = place;
   }
@@ -150,7 +152,7 @@ static __attribute__((noinline)) void find_cut(clune_context *context, Node *con
   if (stretch.count <= LONGEST_UNCUT) return;
   int period = find_period(&stretch);
   if (!period && stretch.count <= LONGEST_WITHOUT_PERIOD) return;
-  int place = choose_place(&stretch, period ? period : LEAST_MATCH);
+  int place = choose_place(&stretch, period ? period : 1);
   for (int k = 0; k < place; k++)
     if (stretch.last_use[k] >= place && may_cut_at(stretch.nodes[k]))
       cut->crossing[cut->count++] = node_retain(stretch.nodes[k]);
@@ -179,13 +181,13 @@ clune_status schedule_shorten(Node *const *nodes, int count) {
 }
 
 /* Brings the graph's weights up to date, and counts each buffer once. */
-static void weigh(Node *node, uint64_t serial, Weight *exact) {
+static void weigh(Node *node, uint64_t serial, Holding *exact) {
   if (node->visit == serial) return;
   node->visit = serial;
   if (node->buffer && node->buffer->visit != serial) {
     node->buffer->visit = serial;
-    exact->buffers += node->weight.buffers;
-    exact->held += node->weight.held;
+    exact->buffers += node->weight.all.buffers;
+    exact->bytes += node->weight.all.bytes;
   }
   for (int k = 0; k < node->operand_count; k++) weigh(node->operands[k], serial, exact);
   if (node_is_operation(node)) node_weigh(node);
@@ -194,17 +196,17 @@ static void weigh(Node *node, uint64_t serial, Weight *exact) {
 /* A chain such as `total = total + next` must not keep many large dropped arrays alive. */
 static bool is_too_heavy(const Node *node) {
   const Weight *weight = &node->weight;
-  return weight->depth > MOST_DEPTH || weight->buffers > MOST_BUFFERS ||
-         (weight->buffers > FEW_BUFFERS &&
-          weight->held > node->context->settings.memory_limit / HELD_PART);
+  return weight->depth > MOST_DEPTH || weight->all.buffers > MOST_BUFFERS ||
+         (weight->all.buffers > FEW_BUFFERS &&
+          weight->all.bytes > node->context->settings.memory_limit / HELD_PART);
 }
 
 /* The chain so far is computed, and the newest link may yet share a kernel with what follows. */
 static clune_status lighten(Node *node) {
-  Weight exact = {0};
+  Holding exact = {0};
   weigh(node, ++node->context->serial, &exact);
-  node->weight.buffers = exact.buffers;
-  node->weight.held = exact.held;
+  node->weight.all = exact;
+  node->weight.latest = (Holding){0};
   if (!is_too_heavy(node) || (node_inflates(node) && node->weight.depth <= MOST_DEPTH))
     return CLUNE_OK;
   Node *chain = node;

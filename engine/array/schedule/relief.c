@@ -21,7 +21,7 @@ static void compute_shrinking(clune_context *context, Ledger *ledger, int spared
   int count = 0;
   uint64_t held = 0;
   for (; link != &ledger->shrinking; link = link->next) {
-    held += LINK_OWNER(link, Node, shrinking)->weight.held;
+    held += LINK_OWNER(link, Node, shrinking)->weight.all.bytes;
     if (count >= SMALL_PART / 2 && held > context->settings.memory_limit / SMALL_PART &&
         spared > count)
       spared = count;
@@ -81,7 +81,7 @@ static Node *find_hoarder(clune_context *context, const Ledger *ledger) {
   for (const Link *link = ledger->pending.previous;
        link != &ledger->pending && scanned < MOST_SCANNED; link = link->previous) {
     Node *node = LINK_OWNER(link, Node, pending);
-    if (!node->owned || node->weight.held <= node_bytes(node)) continue;
+    if (!node->owned || node->weight.all.bytes <= node_bytes(node)) continue;
     scanned += 1 + node->weight.depth;
     if (orphan_bytes(node, ++context->serial) > node_bytes(node)) return node;
   }

@@ -1,6 +1,7 @@
 #include "array/schedule/schedule.h"
 
 #include "array/run/builtin.h"
+#include "array/run/constants.h"
 #include "array/run/interpreter.h"
 #include "array/run/map.h"
 #include "array/run/moves.h"
@@ -8,7 +9,6 @@
 #include "array/schedule/general.h"
 #include "array/schedule/workspace.h"
 #include "runtime/budget.h"
-#include "runtime/deferred.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,15 +30,6 @@ clune_status workspace_of(clune_context *context, Workspace **workspace) {
     *attachment = (Attachment){calloc(1, sizeof(Workspace)), .close = close_workspace};
   *workspace = attachment->state;
   return *workspace ? CLUNE_OK : NO_MEMORY(context);
-}
-
-clune_status plan_upload(const Plan *plan) {
-  for (int k = 0; k < plan->used.lookups; k++)
-    if (plan->lookups[k].faults != NONE) deferred_expect(plan->context);
-  for (int k = 0; k < plan->used.memories; k++)
-    if (plan->memories[k].buffer && !plan->memories[k].written)
-      TRY(buffer_flush(plan->memories[k].buffer));
-  return CLUNE_OK;
 }
 
 /* One kernel that is wanted, and what stands in its way. */

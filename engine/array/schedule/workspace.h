@@ -13,7 +13,4 @@ typedef struct Workspace {
 
 clune_status workspace_of(clune_context *context, Workspace **workspace);
 
-/* Uploads what the plan reads from the host. */
-clune_status plan_upload(const Plan *plan);
-
 #endif

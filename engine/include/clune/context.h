@@ -100,9 +100,9 @@ typedef struct clune_counters {
 
 CLUNE_API const clune_counters *clune_stats(const clune_context *context);
 
-/* For hosts with a garbage collector, which cannot see device memory. Collect when the pressure
- * reaches 1. After a full collection, say so, with the size of the collected heap: a larger heap
- * costs more to collect, and is asked for less often. */
+/* For hosts with a garbage collector, which cannot see device memory or pending work. Collect when
+ * the pressure reaches 1. After a full collection, say so, with the size of the collected heap: a
+ * larger heap costs more to collect, and is asked for less often. */
 CLUNE_API double clune_memory_pressure(const clune_context *context);
 CLUNE_API void clune_memory_collected(clune_context *context, size_t heap_bytes);
 

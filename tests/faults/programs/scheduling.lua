@@ -1,0 +1,16 @@
+-- Work that waits: reductions, joins, gathers and small stores.
+return function(cl, try)
+  local a = try(function() return cl.linspace(0, 1, 80 * 90):reshape { 80, 90 } end)
+  local rows = try(function() return a - a:max { axis = 2, keepdims = true } end)
+  try(cl.eval, rows)
+  local total = try(function() return (rows * a):sum { axis = "all" } end)
+  local joined = try(function() return cl.concat { a * total, rows[{ { 1, 30 } }] } end)
+  local at = try(cl.range, 1, 5000)
+  try(function() return cl.eval(joined.flat[at] + { 1 }) end)
+  try(function() a[1] = a[2] end)
+  try(function() a[{ {}, 1 }] = 0 end)
+  try(function() return a[{ 1, 2 }] end)
+  local corner = try(function() return a[{ { 1, 2 }, { 1, 2 } }]:copy() end)
+  try(function() a:assign(a + 1) end)
+  try(corner.totable, corner)
+end
