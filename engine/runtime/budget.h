@@ -28,7 +28,10 @@ static inline void budget_charge(clune_context *context, size_t bytes) {
 }
 
 static inline void budget_refund(clune_context *context, size_t bytes) {
-  context->spending.host_bytes -= bytes;
+  Spending *spending = &context->spending;
+  spending->host_bytes -= bytes;
+  if (spending->host_bytes < spending->settled_host_bytes)
+    spending->settled_host_bytes = spending->host_bytes;
 }
 
 /* For flight.c: the seconds that the next command may take, and that all in the queue may. */

@@ -17,6 +17,7 @@ enum {
   GARBAGE_BLOCKS = 16,
   /* Of handles and pending work. A loop whose garbage stays within the cache runs twice as fast. */
   GARBAGE_HOST_BYTES = 256 << 10,
+  HEAP_BYTES_PER_HOST_BYTE = 4,
   /* A collection takes time in proportion to the heap, so a large heap earns more garbage. */
   GARBAGE_BYTES_PER_HEAP_BYTE = 8,
   HEAP_BYTES_PER_GARBAGE_BLOCK = 16 << 10,
@@ -228,6 +229,7 @@ clune_status pool_take(clune_context *context, size_t bytes, Block **block) {
   }
   link_push(&pool->live, &taken->by_age);
   pool->live_blocks++;
+  context->spending.settled_host_bytes = context->spending.host_bytes;
   count_live(context, taken->block.bytes);
   if (bytes >= LARGE_BLOCK && context->info.type == CLUNE_DEVICE_CPU) pool->turnover += bytes;
   *block = &taken->block;
@@ -294,7 +296,7 @@ double clune_memory_pressure(const clune_context *context) {
   if (!context || !context->open) return 0;
   double bytes = (double)context->stats.bytes_live / (double)context->pool.byte_mark;
   double blocks = (double)context->pool.live_blocks / (double)context->pool.block_mark;
-  double host = (double)context->spending.host_bytes / (double)context->pool.host_mark;
+  double host = (double)context->spending.settled_host_bytes / (double)context->pool.host_mark;
   return fmax(fmax(bytes, blocks), host);
 }
 
@@ -306,7 +308,8 @@ void clune_memory_collected(clune_context *context, size_t heap_bytes) {
   uint64_t garbage = live + GARBAGE_BYTES + counted_heap * GARBAGE_BYTES_PER_HEAP_BYTE;
   uint64_t affordable = room_left(context) / 2 + 1;
   pool->byte_mark = live + (garbage < affordable ? garbage : affordable);
-  pool->host_mark = 2 * context->spending.host_bytes + GARBAGE_HOST_BYTES + heap_bytes;
+  pool->host_mark =
+      2 * context->spending.host_bytes + GARBAGE_HOST_BYTES + heap_bytes / HEAP_BYTES_PER_HOST_BYTE;
   pool->block_mark =
       2 * pool->live_blocks + GARBAGE_BLOCKS + heap_bytes / HEAP_BYTES_PER_GARBAGE_BLOCK;
 }

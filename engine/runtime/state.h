@@ -22,6 +22,9 @@ typedef struct Flight {
 typedef struct Spending {
   const clune_budget *budget; /* NULL for none */
   uint64_t host_bytes;
+  /* The least that has been since a block was last taken. Pressure goes by this, so that a loop is
+   * collected at the same point each time, and its use of the pool settles. */
+  uint64_t settled_host_bytes;
   double announced; /* seconds of work */
   double steps;     /* of the latest announcement, for a tape */
   uint64_t steps_at;

@@ -76,10 +76,11 @@ INLINE Real inner_product(T a, T b) {
 #endif
 }
 
-/* From the sums of the deviations from a rounded mean, and of their squares. The first would be
- * zero for the exact mean, and corrects for the rounding. */
+/* From the sums of the deviations from a value near the mean, and of their squares. The first
+ * would be zero for the exact mean, and corrects for the difference. */
 INLINE Real variance(T deviations, Real squares, Real count, Real divisor) {
-  Real sum = isinf(squares) ? squares : squares - inner_product(deviations, deviations / count);
+  bool overflows = isinf(squares) && !IS_NAN(deviations - deviations);
+  Real sum = overflows ? squares : squares - inner_product(deviations, deviations / count);
   return (sum < 0 ? 0 : sum) / divisor;
 }
 #endif

@@ -11,7 +11,10 @@
 #endif
 
 /* OpenCL 1.2 promises only 32-bit atomics. The halves agree once every addition is done. */
-static inline void add_in_halves(global ulong *sum, ulong value) {
+static inline void add_64(global ulong *sum, ulong value) {
+#ifdef NVIDIA
+  __asm__ volatile("red.global.add.u64 [%0], %1;" ::"l"(sum), "l"(value));
+#else
 #ifdef __ENDIAN_LITTLE__
   global uint *low = (global uint *)sum, *high = low + 1;
 #else
@@ -19,4 +22,5 @@ static inline void add_in_halves(global ulong *sum, ulong value) {
 #endif
   uint carry = atomic_add(low, (uint)value) > ~(uint)value, rest = (uint)(value >> 32) + carry;
   if (rest) atomic_add(high, rest);
+#endif
 }

@@ -72,6 +72,25 @@ kernel void select_elements(FUSED_PARAMS, global uint *faults, Domain domain) {
   }
 }
 
+#elif defined(ADD_EXACTLY)
+
+kernel void select_elements(FUSED_PARAMS, global ulong *sums, Domain domain, Planes planes) {
+  local uint used_by_group[2];
+  if (get_local_id(0) == 0) used_by_group[0] = used_by_group[1] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  ulong used = 0;
+  FOR_EACH(i) {
+    Inputs inputs = load_whole(FUSED_ARGS, i);
+    long place = inputs.in1;
+    if (locate(&domain, inputs.in0, &place)) used |= add_exactly(sums + place, planes, inputs.in2);
+  }
+  atomic_or(used_by_group, (uint)used);
+  atomic_or(used_by_group + 1, (uint)(used >> 32));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0)
+    set_bits(sums + planes.size * planes.count, upsample(used_by_group[1], used_by_group[0]));
+}
+
 #elif defined(TAKE)
 
 kernel void select_elements(FUSED_PARAMS, global const Item *restrict elements, Domain domain) {
@@ -97,7 +116,7 @@ kernel void select_elements(FUSED_PARAMS, global Item *elements, Domain domain) 
 #elif defined(ADD_ATOMIC_32)
     atomic_add(elements + place, (Item)inputs.in2);
 #elif defined(ADD_ATOMIC_64)
-    add_in_halves(elements + place, inputs.in2);
+    add_64(elements + place, inputs.in2);
 #elif defined(MAX_ATOMIC_32)
     atomic_max(elements + place, (Item)inputs.in2);
 #elif defined(PUT_TRUE)

@@ -65,12 +65,23 @@ PHILOX_INLINE PhiloxFloat philox_uniform_float(PHILOX_PARAMS, PhiloxFloat low, P
   return value < high ? value : low;
 }
 
+#define PHILOX_RADIUS(word, to_float) sqrt(-2 * log((to_float(word) + 0.5f) * 0x1p-32f))
+
 /* Box and Muller's transform. An odd element takes the sine: the cosine a quarter turn earlier. */
 PHILOX_INLINE PhiloxFloat philox_normal_float(PHILOX_PARAMS, PhiloxFloat mean, PhiloxFloat std) {
+#if WIDTH == 4 && defined(NVIDIA)
+  /* The lanes of one block share two radii. Only here are vectors known to give scalars' bits. */
+  if (all(i == (i.s0 & ~3L) + (long4)(0, 1, 2, 3))) {
+    PhiloxBlocks block = philox_blocks(i.s0000, seed, stream, position.s0000, 4);
+    float2 radii = PHILOX_RADIUS((uint2)(block.word[0].s0, block.word[2].s0), convert_float2);
+    float2 turns = convert_float2((uint2)(block.word[1].s0, block.word[3].s0) >> 8) * 0x1p-23f;
+    return mean + std * (radii.s0011 * cospi(turns.s0011 - (float4)(0, 0.5f, 0, 0.5f)));
+  }
+#endif
   PhiloxBlocks blocks = philox_blocks(PHILOX_ARGS, 4);
   PhiloxUint first = PHILOX_INDEX_BIT(2) ? blocks.word[2] : blocks.word[0];
   PhiloxUint second = PHILOX_INDEX_BIT(2) ? blocks.word[3] : blocks.word[1];
-  PhiloxFloat radius = sqrt(-2 * log((PHILOX_WIDE(convert_float)(first) + 0.5f) * 0x1p-32f));
+  PhiloxFloat radius = PHILOX_RADIUS(first, PHILOX_WIDE(convert_float));
   PhiloxFloat angle = PHILOX_WIDE(convert_float)(second >> 8) * 0x1p-23f;
   return mean + std * (radius * cospi(PHILOX_INDEX_BIT(1) ? angle - 0.5f : angle));
 }

@@ -13,7 +13,7 @@ typedef struct {
   ulong slots, rows, parts;
   ulong span;   /* CPU: the rows of a part */
   ulong bundle; /* the slots of an item on a CPU, or of a group on a GPU */
-  ulong team;   /* GPU: the items of a group that share a slot, a power of two */
+  ulong team;   /* GPU: the items of a group that share a slot: for lines, a power of two */
 } ReduceGrid;
 
 typedef struct {

@@ -6,11 +6,13 @@
 /* Gives each team's total to its member 0. */
 INLINE Kept team_total(const Env *env, ReduceGrid grid, uint member, Kept kept,
                        local Kept *scratch) {
-  uint item = get_local_id(0), pitch = COLUMNS ? grid.bundle : 1, distance = grid.team / 2;
+  uint item = get_local_id(0), pitch = COLUMNS ? grid.bundle : 1;
+  uint team = grid.team, distance = team > 1 ? 1u << (31 - clz(team - 1)) : 0;
   for (; distance >= (COLUMNS ? 1 : WARP); distance /= 2) {
-    if (member >= distance && member < 2 * distance) scratch[item] = kept;
+    if (member >= distance && member < min(2 * distance, team)) scratch[item] = kept;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (member < distance) kept = join_kept(env, kept, scratch[item + distance * pitch]);
+    if (member < distance && member + distance < team)
+      kept = join_kept(env, kept, scratch[item + distance * pitch]);
   }
 #if WARP > 1 && !COLUMNS
   for (; distance; distance /= 2) kept = join(env, kept, from_above(kept, distance));

@@ -29,7 +29,7 @@ kernel void histogram(FUSED_PARAMS, global const In0 *restrict limits, uint bins
     if (!(value >= low && value <= high)) continue;
     uint bin = bin_of(value, limits, bins, low, scale);
 #if !LOCAL_BINS
-    add_in_halves(counts + bin, 1);
+    add_64(counts + bin, 1);
 #elif GROUP == 1
     own[bin]++;
 #else
@@ -40,6 +40,6 @@ kernel void histogram(FUSED_PARAMS, global const In0 *restrict limits, uint bins
 #if LOCAL_BINS
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint bin = get_local_id(0); bin < bins; bin += GROUP)
-    if (own[bin]) add_in_halves(counts + bin, own[bin]);
+    if (own[bin]) add_64(counts + bin, own[bin]);
 #endif
 }

@@ -223,11 +223,16 @@ describe("a compiled function", function()
 
   it("allocates nothing from the driver in a steady loop, and outlasts a trim and a close", function()
     local ctx = cl.open()
-    local step, u = ctx.compile(function(a) return (a:roll(1) + a):cumsum():fft():real() * 0 + a + 1 end), ctx.zeros(8192)
-    for _ = 1, 200 do u = step(u) end
-    assert.equal(0, T.counted(ctx, function()
-      for _ = 1, 100 do u = step(u) end
-    end).allocations)
+    local step = ctx.compile(function(a) return (a:roll(1) + a):cumsum():fft():real() * 0 + a + 1 end)
+    local u = ctx.zeros(8192)
+    local function advance()
+      for _ = 1, 150 do
+        local old <close> = u
+        u = step(old)
+      end
+    end
+    advance()
+    assert.equal(0, T.counted(ctx, advance).allocations)
     ctx.trim()
     assert.equal(301, step(u)[1])
     ctx.close()

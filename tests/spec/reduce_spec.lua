@@ -105,6 +105,15 @@ describe("a sum", function()
     T.assert_numpy(sum, "((a.astype(float) - b) ** 2).sum()", { a = a, b = b }, { rtol = 1e-6 })
   end)
 
+  it("keeps a large array's variance right when its start is unlike the rest", function()
+    local ctx = T.context {}
+    local a = ctx.eval(fold.uniform(ctx, 2 ^ 22) + 1000)
+    a[{ { 1, 2 ^ 19 } }] = -3000
+    T.assert_numpy(a:var(), "a.astype(float).var()", { a = a }, { rtol = 2e-6 })
+    a[-1] = math.huge
+    assert.is_true(a:var() ~= a:var())
+  end)
+
   it("allocates nothing from the driver in a steady loop, and does not wait with an axis", function()
     local ctx = T.context {}
     local a = fold.uniform(ctx, 2 ^ 18)

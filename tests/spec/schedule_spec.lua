@@ -265,6 +265,22 @@ describe("a loop", function()
   end)
 end)
 
+describe("many additions through indices", function()
+  it("are exact in GPU-shaped kernels, whatever their range", function()
+    if not T.has "float64" then return pending "needs float64" end
+    local ctx = T.context { kernel_shape = "gpu" }
+    local rng, sums = ctx.rng(4), ctx.full({ 2, 2100 }, -0.0):transpose()
+    local at = ctx.eval(rng:integers(30000, { low = 7, high = 4200 }))
+    local values = ctx.eval(rng:normal(30000) * 2 ^ ((at % 64) * 4 - 140.0) * 2 ^ (rng:uniform(30000) * 14))
+    at[{ { 1, 8 } }] = { 1, 1, 1, 2, 3, 3, 4, 5 }
+    values[{ { 1, 8 } }] = { 1e6, 0.001, -1e6, math.huge, math.huge, -math.huge, -math.huge, 0 / 0 }
+    sums:add_at(at, values)
+    T.assert_numpy(sums, "s = np.zeros(4200); np.add.at(s, at - 1, v.astype(float)); s.reshape(-1, 2).astype('f')",
+      { at = at, v = values }, { rtol = 2e-7 })
+    assert.equal(-math.huge, 1 / sums.flat[6])
+  end)
+end)
+
 describe("a wait is spared by", function()
   local ctx = T.context {}
   local a = ctx.eval(ctx.range(1, 60000, 1, "float32"))

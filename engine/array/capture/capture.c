@@ -52,6 +52,7 @@ static clune_status take_in(clune_record *record, clune_array *array, int *index
   storage_forget(array->storage);
   buffer_forget_host(subject.first_buffer);
   subject.first_buffer->is_changed = false;
+  subject.first_buffer->capture = record->serial;
   TRY(tape_declare(record->tape, subject.first_buffer->block->memory, &subject.slot));
   *index = record_subject_count(record);
   return add_subject(record, array, subject);

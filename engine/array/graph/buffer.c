@@ -16,6 +16,7 @@ clune_status buffer_around(clune_context *context, Block *block, clune_dtype dty
   }
   *made =
       (Buffer){.context = context, .references = 1, .dtype = dtype, .size = size, .block = block};
+  made->capture = context->tape ? context->capture : 0;
   link_init(&made->orphaned);
   *buffer = made;
   return CLUNE_OK;

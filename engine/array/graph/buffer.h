@@ -26,6 +26,7 @@ typedef struct Buffer {
   int loans;           /* open clune_opencl_acquire calls; wrapping counts as one */
   int patches;         /* the longest chain of NODE_PATCH that may end in it */
   Link orphaned;       /* in a list of the graph's once only leaves keep it alive */
+  uint64_t capture;    /* the latest that has made or used it */
   uint64_t visit;      /* scratch for graph walks */
 } Buffer;
 

@@ -63,10 +63,11 @@ bool map_arrange(const Map *map) {
   Plan *plan = map->plan;
   size_t own = sizeof(cl_uint) * (size_t)(plan->used.parts + 4);
   if (map->rim) own += 2 * sizeof(cl_mem) + sizeof(Gaps);
-  if (!plan->context->traits.gpu_shaped) return plan_arrange(plan, CPU_WIDTH, false, true, own);
+  bool gpu = plan->context->traits.gpu_shaped;
+  plan_set_width(plan, gpu ? gpu_vector_width(plan) : CPU_WIDTH, false, !gpu);
   /* A GPU moves 16 aligned bytes an item, or else single elements with neighbours side by side. */
-  if (!plan_arrange(plan, gpu_vector_width(plan), false, false, own)) return false;
-  return plan->width == 1 || takes_whole_vectors(plan) || plan_arrange(plan, 1, false, false, own);
+  if (gpu && plan->width > 1 && !takes_whole_vectors(plan)) plan_set_width(plan, 1, false, false);
+  return plan_seal(plan, own);
 }
 
 static int items_of(const Plan *plan) {

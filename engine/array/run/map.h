@@ -11,7 +11,7 @@ typedef struct Map {
   bool ordered;       /* one group takes the parts in turn */
 } Map;
 
-/* plan_arrange, with the width that suits the plan. */
+/* Sets the width that suits the plan, and seals it. */
 bool map_arrange(const Map *map);
 clune_status map_launch(const Map *map);
 void map_write_source(const Map *map, Text *text);

@@ -65,16 +65,6 @@ static bool needs_wide(const Plan *plan, const Part *part, const Port *port) {
   return is_far(reach);
 }
 
-void plan_finish_part(Plan *plan) {
-  Part *part = &plan->parts[plan->used.parts - 1];
-  part->size = shape_size(&part->shape);
-  join_axes(plan, part);
-  plan->wide |= is_far(part->size);
-  for (int k = part->first_port; k < part->end_port; k++)
-    plan->wide |= needs_wide(plan, part, &plan->ports[k]);
-  for (int k = 0; k < plan->used.lookups; k++) plan->wide |= is_far(plan->lookups[k].reach);
-}
-
 static Access choose_access(const Plan *plan, const Part *part, const Port *port) {
   bool dense = port->border == NONE, uniform = dense;
   int64_t stride = 1;
@@ -114,29 +104,42 @@ static short find_track(const Plan *plan, const Part *part, int index) {
   return (short)index;
 }
 
-static void arrange_part(Plan *plan, Part *part, bool may_align, bool by_rows) {
+static void choose_accesses(Plan *plan, Part *part) {
   part->by_coordinates = plan->has_totals;
   for (int k = part->first_port; k < part->end_port; k++) {
     plan->ports[k].access = (unsigned char)choose_access(plan, part, &plan->ports[k]);
-    part->by_coordinates |= plan->ports[k].access >= ACCESS_ROW;
-  }
-  int ndim = part->shape.ndim;
-  int64_t row = ndim ? part->shape.dims[ndim - 1] : 1;
-  part->by_rows = by_rows && part->by_coordinates && row >= plan->width;
-  part->rows_fit = !part->by_coordinates || ndim == 1 || plan->width == 1 ||
-                   (may_align && row % plan->width == 0);
-  for (int k = part->first_port; k < part->end_port; k++) {
-    plan->ports[k].aligned = may_align && is_aligned(plan, part, &plan->ports[k]);
     plan->ports[k].track = find_track(plan, part, k);
+    part->by_coordinates |= plan->ports[k].access >= ACCESS_ROW;
   }
 }
 
-bool plan_arrange(Plan *plan, int width, bool unaligned, bool by_rows, size_t own_bytes) {
+void plan_finish_part(Plan *plan) {
+  Part *part = &plan->parts[plan->used.parts - 1];
+  part->size = shape_size(&part->shape);
+  join_axes(plan, part);
+  choose_accesses(plan, part);
+  plan->wide |= is_far(part->size);
+  for (int k = part->first_port; k < part->end_port; k++)
+    plan->wide |= needs_wide(plan, part, &plan->ports[k]);
+  for (int k = 0; k < plan->used.lookups; k++) plan->wide |= is_far(plan->lookups[k].reach);
+}
+
+void plan_set_width(Plan *plan, int width, bool unaligned, bool by_rows) {
   /* A CPU loads vectors from anywhere at the same speed, so alignment would only cost compiles. */
   bool may_align = !unaligned && width > 1 && plan->context->traits.gpu_shaped;
   plan->width = width;
-  for (int k = 0; k < plan->used.parts; k++)
-    arrange_part(plan, &plan->parts[k], may_align, by_rows);
+  for (Part *part = plan->parts; part < plan->parts + plan->used.parts; part++) {
+    int ndim = part->shape.ndim;
+    int64_t row = ndim ? part->shape.dims[ndim - 1] : 1;
+    part->by_rows = by_rows && part->by_coordinates && row >= width;
+    part->rows_fit =
+        !part->by_coordinates || ndim == 1 || width == 1 || (may_align && row % width == 0);
+    for (int k = part->first_port; k < part->end_port; k++)
+      plan->ports[k].aligned = may_align && is_aligned(plan, part, &plan->ports[k]);
+  }
+}
+
+bool plan_seal(Plan *plan, size_t own_bytes) {
   plan_write_key(plan);
   return plan_pack_values(plan) &&
          own_bytes + plan->value_bytes + (size_t)plan->used.memories * sizeof(cl_mem) <=

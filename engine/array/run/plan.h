@@ -125,9 +125,12 @@ void plan_start(Plan *plan, clune_context *context);
 /* Joins the axes of the last part where every port allows. */
 void plan_finish_part(Plan *plan);
 
-/* Chooses each port's access, and with it the key and the values. `by_rows` allows a part to be
- * walked row by row. False if the arguments, with `own_bytes` more, are too many for the device. */
-bool plan_arrange(Plan *plan, int width, bool unaligned, bool by_rows, size_t own_bytes);
+/* Chooses how each port is reached. `by_rows` allows a part to be walked row by row. */
+void plan_set_width(Plan *plan, int width, bool unaligned, bool by_rows);
+
+/* Then writes the key and the values, which completes an arranged plan. False if the arguments,
+ * with `own_bytes` more, are too many for the device. */
+bool plan_seal(Plan *plan, size_t own_bytes);
 
 static inline const PortBorder *port_border(const Plan *plan, const Port *port) {
   return port->border == NONE ? NULL : &plan->borders[port->border];

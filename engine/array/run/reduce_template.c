@@ -1,5 +1,6 @@
 /* Chooses a kernel shape for a reduction and cuts up the work. The cut, and so the order of
  * summation, depends only on the shape, the types and the device. */
+#include "array/run/plan_key.h"
 #include "array/run/template.h"
 
 extern const char embedded_reduce_gather_cl[];
@@ -21,6 +22,7 @@ enum {
   GPU_ITEM_ROWS = 8,       /* the least that is worth an item of its own */
   GPU_GROUPS_PER_UNIT = 4, /* enough to fill the bus, and few enough to all run at once */
   GPU_COLUMN_BUNDLE = 32,
+  GPU_WHOLE_BUNDLE = 128, /* so few columns are all read by one group */
 };
 
 /* As in kernels/reduce/gather.cl. */
@@ -45,11 +47,18 @@ static void cut_for_cpu(const Fold *fold, const Variant *variant, ReduceGrid *gr
 }
 
 static void cut_for_gpu(const Fold *fold, const Variant *variant, int64_t group, ReduceGrid *grid) {
-  int64_t across = variant->columns ? least(grid->vectors, GPU_COLUMN_BUNDLE) : 1;
-  grid->team = power_of_two_within(least(group / across, grid->rows / GPU_ITEM_ROWS));
+  int64_t across = !variant->columns                   ? 1
+                   : grid->vectors <= GPU_WHOLE_BUNDLE ? grid->vectors
+                                                       : GPU_COLUMN_BUNDLE;
+  int64_t units = fold->context->traits.compute_units;
+  int64_t groups = units * GPU_GROUPS_PER_UNIT * (variant->width == 1 ? 2 : 1);
+  /* Work that cannot fill the device is over sooner if it is spread more thinly. */
+  int64_t item_rows =
+      grid->slots * grid->rows < units * group * GPU_ITEM_ROWS ? GPU_ITEM_ROWS / 2 : GPU_ITEM_ROWS;
+  grid->team = from_one_to(group / across, grid->rows / item_rows);
+  if (!variant->columns) grid->team = power_of_two_within(grid->team);
   grid->bundle = group / grid->team;
-  int64_t groups = (int64_t)fold->context->traits.compute_units * GPU_GROUPS_PER_UNIT;
-  grid->parts = from_one_to(grid->rows / (grid->team * GPU_ITEM_ROWS),
+  grid->parts = from_one_to(grid->rows / (grid->team * item_rows),
                             groups / divide_up(grid->slots, grid->bundle));
   grid->parts = most(grid->parts, parts_against_drift(fold, grid->rows / grid->team));
 }
@@ -75,11 +84,13 @@ clune_status reduce_launch(const Fold *fold, Lines lines, cl_mem result, Instanc
   Variant variant = {.width = template_width(fold), .columns = lines.inner > 1, .band = 1};
   int64_t run = variant.columns ? lines.inner : lines.length;
   bool one_run = lines.outer == 1 && !variant.columns;
-  if (run < variant.width && !one_run) variant.width = 1;
+  bool is_ragged = gpu && variant.columns && run % variant.width && run <= GPU_WHOLE_BUNDLE;
+  if ((run < variant.width && !one_run) || is_ragged) variant.width = 1;
   size_t vector_bytes = (size_t)variant.width * fold->op.value_bytes;
   if (variant.columns && !gpu) variant.band = (int)least(128, CPU_BAND_BYTES / (int)vector_bytes);
 
-  plan_arrange(&instance->plan, variant.width, !one_run && run % variant.width, false, 0);
+  plan_set_width(&instance->plan, variant.width, !one_run && run % variant.width, false);
+  plan_write_key(&instance->plan);
   TRY(template_build(fold, gpu ? &for_gpu : &for_cpu, &variant, instance));
   ReduceGrid grid = {lines.length, lines.inner, divide_up(lines.inner, variant.width)};
   grid.slots = lines.outer * grid.vectors;

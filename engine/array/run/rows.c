@@ -32,7 +32,8 @@ bool rows_arrange(Plan *plan) {
   int width = !plan->context->traits.gpu_shaped ? CPU_WIDTH
               : row_length(plan) % GPU_WIDTH    ? 1
                                                 : GPU_WIDTH;
-  return plan_arrange(plan, width, false, true, 2 * sizeof(cl_ulong));
+  plan_set_width(plan, width, false, true);
+  return plan_seal(plan, 2 * sizeof(cl_ulong));
 }
 
 typedef struct Body {

@@ -41,6 +41,8 @@ static bool is_small_reader(const Node *leaf, bool even_used) {
 
 /* Most leaves that a kernel has read are garbage that has yet to be collected. */
 static void copy_out_small(Buffer *buffer, bool even_used) {
+  /* An orphan that turns up during a capture may be nothing to do with it. */
+  if (buffer->context->tape && buffer->capture != buffer->context->capture) return;
   int64_t elements = 0;
   for (const Node *leaf = buffer->readers; leaf; leaf = leaf->next_reader)
     if (is_small_reader(leaf, even_used)) elements += node_size(leaf);
@@ -109,8 +111,6 @@ void schedule_relieve(clune_context *context) {
   Ledger *ledger = ledger_of(context);
   if (!ledger || context->paused_tape) return;
   if (ledger->shrunk) compute_shrinking(context, ledger, MOST_SHRINKING);
-  /* An orphan that turns up during a capture may be nothing to do with it. */
-  if (context->tape) return;
   if (ledger->starved || (ledger->disowned && is_under_pressure(context)))
     relieve_all(context, ledger);
   if (ledger->disowned >= MOST_UNSEEN_ORPHANS) look_at_orphans(ledger, &ledger->orphans, false);

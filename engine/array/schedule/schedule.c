@@ -118,10 +118,10 @@ static clune_status run(Job *job, Workspace *workspace, clune_dtype interpreter)
 /* Attempts */
 
 static bool arrange(const Job *job, Plan *plan) {
-  if (job->plan || job->reduction)
-    return plan_arrange(plan, job->shape.width, job->shape.unaligned, false,
-                        job->shape.argument_bytes);
-  return plan->has_totals ? rows_arrange(plan) : map_arrange(&(Map){plan, job->rim});
+  if (plan->has_totals) return rows_arrange(plan);
+  if (!job->plan && !job->reduction) return map_arrange(&(Map){plan, job->rim});
+  plan_set_width(plan, job->shape.width, job->shape.unaligned, false);
+  return plan_seal(plan, job->shape.argument_bytes);
 }
 
 /* The node of a step, if it is small enough to be worth a launch that saves a build. */

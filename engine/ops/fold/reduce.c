@@ -10,6 +10,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { LEAST_SAMPLED = 1 << 22, SAMPLE_PART = 8 };
+
 static const struct {
   const char *name;
   FoldOperation operation;
@@ -166,17 +168,34 @@ static bool ignores_order(const Reduction *reduction) {
          !dtype_is_inexact(reduction->working);
 }
 
-/* A variance takes two passes, since one would lose the deviations beside a large mean. */
+/* The start of each line of a large array. The mean of an eighth of some values is within three
+ * standard deviations of that of all, which costs a variance three bits at worst. */
+static clune_status take_sample(Reduction *reduction, clune_array *view) {
+  clune_shape *shape = &view->layout.shape;
+  clune_axes axes = {0};
+  bool is_cut = shape_size(shape) < LEAST_SAMPLED;
+  for (int axis = 0; axis < shape->ndim; axis++) {
+    if (!(reduction->reach.reduced >> axis & 1)) continue;
+    axes.axes[axes.count++] = axis;
+    if (is_cut || shape->dims[axis] < SAMPLE_PART) continue;
+    shape->dims[axis] = divide_up(shape->dims[axis], SAMPLE_PART);
+    is_cut = true;
+  }
+  return reach_resolve(view->context, shape, &axes, false, &reduction->reach);
+}
+
+/* A variance first needs a mean, or the deviations would be lost beside a large one. */
 static clune_status run_in_order(const Reduction *reduction, clune_array *array, cl_mem results) {
   if (!reduction_spreads(reduction->kind)) return run_template(reduction, array, NULL, results);
   Reduction first = *reduction;
+  clune_array sample = *array, *mean = NULL;
+  TRY(take_sample(&first, &sample));
   first.kind = CLUNE_MEAN;
   first.divisor = (double)first.reach.lines.length;
   clune_shape kept = reduction_kept_shape(reduction, array);
-  clune_array *mean = NULL;
   Region region;
   TRY(array_new(array->context, &kept, first.working, &mean, &region));
-  clune_status status = run_template(&first, array, NULL, region.memory);
+  clune_status status = run_template(&first, &sample, NULL, region.memory);
   if (status == CLUNE_OK) status = run_template(reduction, array, mean, results);
   clune_array_release(mean);
   return status;

@@ -1,12 +1,12 @@
 /* Writing through indices. Duplicates must give the same result on every run, so unless they are
- * known to do no harm, a CPU writes in order, and a GPU first finds each element's last write or
- * sorts the writes by their element. */
+ * known to do no harm, a CPU writes in order, and a GPU first finds each element's last write, adds
+ * exactly, or sorts the writes by their element. */
 #include "array/barrier.h"
 #include "clune/scan.h"
 #include "ops/common/arguments.h"
 #include "ops/fold/fold.h"
 #include "ops/index/each.h"
-#include "ops/index/selection.h"
+#include "ops/index/exact_sums.h"
 #include "ops/sort/sort.h"
 
 #include <inttypes.h>
@@ -231,6 +231,8 @@ static clune_status write_on_device(Held *held, const Write *write) {
   int64_t count = clune_array_size(selection->indices);
   if (job == SELECT_PUT && count <= UINT32_MAX && selection->extent <= CLAIM_LIMIT)
     return put_claimed(held, write);
+  if (job == SELECT_ADD && exact_sums_suit(selection))
+    return exact_sums_add(held, selection, write->values);
   clune_dtype dtype = selection->array->dtype;
   if (job == SELECT_PUT || !dtype_is_integer(dtype) || dtype_size(dtype) < 4)
     return write_sorted(held, write);

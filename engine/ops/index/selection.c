@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-extern const char embedded_index_select_cl[];
+extern const char embedded_index_select_cl[], embedded_index_exact_sums_cl[];
 
 /* As in the kernel. */
 typedef struct Domain {
@@ -182,13 +182,14 @@ typedef struct Visit {
 } Visit;
 
 static void write_prelude(Text *text, const void *data) {
-  static const char *const jobs[] = {"CHECK",         "WATCH",         "TAKE",
-                                     "PUT",           "PUT_TRUE",      "ADD",
-                                     "ADD_ATOMIC_32", "ADD_ATOMIC_64", "MAX_ATOMIC_32"};
+  static const char *const jobs[] = {
+      "CHECK", "WATCH",         "TAKE",          "PUT",           "PUT_TRUE",
+      "ADD",   "ADD_ATOMIC_32", "ADD_ATOMIC_64", "MAX_ATOMIC_32", "ADD_EXACTLY"};
   const Variant *variant = data;
   if (variant->job == SELECT_WATCH) index_fault_write_source(text);
   text_format(text, "#define %s\n#define AXES %d\ntypedef %s Item;\n%s", jobs[variant->job],
               variant->axes, dtype_kernel_type(variant->item, 1).text, embedded_index_each_cl);
+  if (variant->job == SELECT_ADD_EXACTLY) text_add(text, embedded_index_exact_sums_cl);
 }
 
 /* Rows that are dense and a whole number of vectors long move a vector at a time. */
@@ -214,7 +215,7 @@ static clune_status launch_visit(const Selection *selection, Visit *visit) {
   visit->variant.axes = indexed.shape.ndim;
   visit->request.width = row_width(selection, visit->variant.job);
   visit->request.inputs = visit->inputs;
-  visit->request.argument_bytes = sizeof domain + 2 * sizeof(cl_long);
+  visit->request.argument_bytes = sizeof domain + sizeof(Planes) + 2 * sizeof(cl_long);
 
   KernelRecipe recipe = {.name = "select_elements",
                          .label = visit->variant.job <= SELECT_WATCH  ? "check_indices"
@@ -230,9 +231,11 @@ static clune_status launch_visit(const Selection *selection, Visit *visit) {
   Kernel *kernel;
   TRY(fusion_plan(context, &visit->request, &plan));
   TRY(fusion_kernel(&plan, &recipe, &kernel));
-  Argument arguments[] = {MEMORY_ARGUMENT(visit->memory), ARGUMENT(domain)};
+  Argument arguments[] = {MEMORY_ARGUMENT(visit->memory), ARGUMENT(domain),
+                          ARGUMENT(selection->planes)};
+  size_t count = COUNT_OF(arguments) - (visit->variant.job != SELECT_ADD_EXACTLY);
   size_t groups = each_groups(context, kernel, shape_size(visit->request.shape), plan.width);
-  return fusion_launch(&plan, kernel, arguments, COUNT_OF(arguments), visit->serial ? 1 : groups);
+  return fusion_launch(&plan, kernel, arguments, count, visit->serial ? 1 : groups);
 }
 
 static clune_status make_inputs(const Selection *selection, Visit *visit) {

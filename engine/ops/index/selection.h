@@ -5,6 +5,11 @@
 #include "clune/indexing.h"
 #include "ops/common/held.h"
 
+/* As in kernels/index/exact_sums.cl. */
+typedef struct Planes {
+  cl_long size, count, span;
+} Planes;
+
 typedef struct Selection {
   clune_array *array, *indices;
   int first_axis, axis_count; /* the indexed axes, taken as flattened */
@@ -15,6 +20,8 @@ typedef struct Selection {
   /* Set by selection_shape. */
   int64_t extent; /* the size of the indexed axes */
   clune_shape shape;
+
+  Planes planes; /* for SELECT_ADD_EXACTLY */
 } Selection;
 
 clune_status selection_shape(Selection *selection);
@@ -50,7 +57,8 @@ typedef enum SelectJob {
   SELECT_ADD,
   SELECT_ADD_ATOMIC_32,
   SELECT_ADD_ATOMIC_64,
-  SELECT_MAX_ATOMIC_32
+  SELECT_MAX_ATOMIC_32,
+  SELECT_ADD_EXACTLY
 } SelectJob;
 
 /* Neither takes an empty selection. */
