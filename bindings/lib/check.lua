@@ -13,7 +13,8 @@ function check.fail(format, ...) internal.fail(format:format(...)) end
 ---@param expected string
 ---@param value any
 function check.that(holds, what, expected, value)
-  if not holds then check.fail("%s must be %s, got %s", what, expected, internal.describe(value)) end
+  if holds then return end
+  check.fail("%s must be %s, got %s", what, expected, internal.describe(value))
 end
 
 ---@param axes clune.Axes

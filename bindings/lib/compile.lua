@@ -62,7 +62,8 @@ local function matches(pattern, value, arrays)
     return is_array(value)
   end
   if not fields then return are_same(pattern.value, value) end
-  if type(value) ~= "table" or getmetatable(value) ~= getmetatable(pattern.blank) then return false end
+  if type(value) ~= "table" then return false end
+  if getmetatable(value) ~= getmetatable(pattern.blank) then return false end
   local count = 0
   for key, field in next, value do
     if not (fields[key] and matches(fields[key], field, arrays)) then return false end
@@ -95,7 +96,9 @@ local function check_unchanged(pattern, arguments, stand_ins)
     same = same and rawequal(array, arrays[k])
   end
   if same then return end
-  internal.refuse_compile "the function changed a table that it was given; return the new values, or use assign"
+  internal.refuse_compile(
+    "the function changed a table that it was given; return the new values, or use assign"
+  )
 end
 
 ---@param f function

@@ -57,7 +57,9 @@ local types = {
   ["clune.Operand"] = {
     name = "an array or a number",
     takes = function(value) return is_array_like(value) or internal.is_scalar(value) end,
-    convert = function(value, ...) return internal.is_scalar(value) and value or to_array(value, ...) end,
+    convert = function(value, ...)
+      return internal.is_scalar(value) and value or to_array(value, ...)
+    end,
   },
   ["clune.Shape"] = {
     name = "a whole number or a list of them",
@@ -98,7 +100,7 @@ local function split(text, separator)
   local parts = {}
   local outline = text:gsub("%b{}", blank):gsub("%b()", blank)
   for first, after in outline:gmatch("%s*()[^%s" .. separator .. "][^" .. separator .. "]*()") do
-    parts[#parts + 1] = text:sub(first, after - 1):match "(.-)%s*$"
+    parts[#parts + 1] = text:sub(first --[[@as integer]], after - 1):match "(.-)%s*$"
   end
   return parts
 end
@@ -213,7 +215,7 @@ function signature.read(text)
       definitions[name] = type_text
     elseif tag == "class" then
       class, definitions[name] = name, definitions[type_text] or "{}"
-    elseif tag == "field" then
+    elseif tag == "field" and class then
       definitions[class] = ("%s,%s:%s}"):format(definitions[class]:sub(1, -2), name, type_text)
     elseif not line:find "^%-" then
       functions[line:match "^function ([%w_]+%.[%w_]+)" or ""], parameters = parameters, {}

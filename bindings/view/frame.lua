@@ -60,7 +60,9 @@ function methods:fresh(name)
 end
 
 local point_options =
-  { size = "number", color = "string, table or userdata", background = "userdata", camera = "table" }
+  {
+    size = "number", color = "string, table or userdata", background = "userdata", camera = "table",
+  }
 
 function methods:points(xy, options)
   local session = session_of(self, "frame:points")

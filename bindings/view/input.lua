@@ -143,7 +143,8 @@ local function grab_widget(app, target, event)
   end
   local function move(x) app:set(param, Panel.value_for(target, x, session.params[param.name])) end
   move(event.x)
-  return { target = target, move = (param.kind == "slider" or param.kind == "color") and move or nil }
+  local slides = param.kind == "slider" or param.kind == "color"
+  return { target = target, move = slides and move or nil }
 end
 
 ---@param app clune.view.App
@@ -185,7 +186,9 @@ local function grab_orbit(app, button)
     return grab_drag(app, function(right, down) steer(app, orbit.turn, right, down) end)
   end
   local height = session.camera.area.height
-  return grab_drag(app, function(right, down) steer(app, orbit.slide, right / height, down / height) end)
+  return grab_drag(app, function(right, down)
+    steer(app, orbit.slide, right / height, down / height)
+  end)
 end
 
 ---@param app clune.view.App

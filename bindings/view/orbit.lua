@@ -72,7 +72,8 @@ end
 function orbit.slide(camera, right, down)
   local height = 2 * camera.distance * math.tan(math.rad(camera.fov) / 2)
   local to = camera.target + (camera.up * down - camera.right * right) * height
-  camera.target = cl.vec(rounded(to.x, height, 4), rounded(to.y, height, 4), rounded(to.z, height, 4))
+  camera.target =
+    cl.vec(rounded(to.x, height, 4), rounded(to.y, height, 4), rounded(to.z, height, 4))
 end
 
 return orbit

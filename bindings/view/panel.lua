@@ -89,7 +89,8 @@ end
 
 function widgets.orbit(pen, param, camera)
   pen.target({ x = pen.x, y = pen.y, width = pen.width, height = 18 }, param)
-  local angles = ("%s° %s° "):format(paint.coordinate(camera.yaw, 1), paint.coordinate(camera.pitch, 1))
+  local angles =
+    ("%s° %s° "):format(paint.coordinate(camera.yaw, 1), paint.coordinate(camera.pitch, 1))
   heading(pen, param, angles .. paint.number(camera.distance, 3))
   pen.y = pen.y + 32
 end
@@ -103,7 +104,8 @@ function widgets.color(pen, param, parts)
   canvas:box(pen.x + pen.width - 22, pen.y, 22, 18, colors.hover, 4, 1)
   for channel, color in ipairs(channel_colors) do
     local y = pen.y + 14 + 17 * channel
-    local hovered = pen.target({ x = pen.x, y = y - 8, width = pen.width, height = 17 }, param, channel)
+    local track = { x = pen.x, y = y - 8, width = pen.width, height = 17 }
+    local hovered = pen.target(track, param, channel)
     track(pen, y, parts[channel], color, hovered, knob - 2)
   end
   pen.y = pen.y + 86

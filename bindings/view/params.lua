@@ -283,7 +283,8 @@ function params.point(name, place, options)
   for key, corner in pairs(options) do
     check.that(caller, check.is_numbers(corner, 2), key, "{x, y}", corner)
   end
-  local min, max = options.min or { -math.huge, -math.huge }, options.max or { math.huge, math.huge }
+  local min = options.min or { -math.huge, -math.huge }
+  local max = options.max or { math.huge, math.huge }
   if min[1] > max[1] or min[2] > max[2] then
     check.fail(caller, "min must not exceed max, got %s and %s", list_text(min), list_text(max))
   end
@@ -308,7 +309,8 @@ function params.orbit(name, options)
   local fov = options.fov or 45
   check.that(caller, fov > 0 and fov < 180, "the fov", "between 0 and 180 degrees", fov)
   local pose = { yaw = 0, pitch = 20, distance = 5, target = { 0, 0, 0 } }
-  local needs = { yaw = "finite", pitch = "from -90 to 90", distance = "above 0", target = "{x, y, z}" }
+  local needs =
+    { yaw = "finite", pitch = "from -90 to 90", distance = "above 0", target = "{x, y, z}" }
   for key, wanted in pairs(needs) do
     pose[key] = options[key] or pose[key]
     check.that(caller, orbit.camera(pose, fov), "the " .. key, wanted, pose[key])

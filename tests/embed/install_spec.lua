@@ -100,7 +100,8 @@ describe("an installation that has been moved", function()
   end)
 
   it("has the notices of the libraries that are compiled in", function()
-    assert.matches("^MIT License.*Shaw Research.*SUCH DAMAGE.*Tolmachev.*Sean Barrett.*Moreland.*Google LLC.*PUC%-Rio.\n%*\n%* Permission",
+    assert.matches("^MIT License.*Shaw Research.*SUCH DAMAGE.*Tolmachev.*Sean Barrett"
+      .. ".*Moreland.*Google LLC.*PUC%-Rio.\n%*\n%* Permission",
                    T.read_file(prefix .. "/share/doc/clune/copyright"))
   end)
 

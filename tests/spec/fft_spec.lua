@@ -213,7 +213,9 @@ describe("plans", function()
   it("are refused at once if only their convolution cannot fit", function()
     local ctx <close> = cl.open { memory_limit = "200M" }
     local x = ctx.ones(15485863)
-    local cost = T.counted(ctx, function() T.assert_error(function() x:fft() end, "15485863 points", "memory_limit") end)
+    local cost = T.counted(ctx, function()
+      T.assert_error(function() x:fft() end, "15485863 points", "memory_limit")
+    end)
     assert.same({ 0, 0, 0 }, { cost.compiles, cost.cache_hits, cost.bytes_peak })
   end)
 

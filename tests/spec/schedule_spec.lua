@@ -37,7 +37,8 @@ for name, ctx in T.kernel_shapes { small_arrays = true } do
     end)
 
     it("takes a view of a pending expression", function()
-      expect(1, function() return (a * b)[{ { 3, 80, 2 }, { -2, 1, -1 } }] + 1 end, "(a * b)[2:80:2, -2::-1] + 1", inputs)
+      expect(1, function() return (a * b)[{ { 3, 80, 2 }, { -2, 1, -1 } }] + 1 end,
+        "(a * b)[2:80:2, -2::-1] + 1", inputs)
       expect(1, function() return (a * b):transpose() + 1 end, "(a * b).T + 1", inputs)
       expect(1, function() return (a + b[1]):reshape { 1024, 90 } + 1 end, "(a + b[0]).reshape(1024, 90) + 1", inputs)
       expect(1, function() return (a:transpose() * 2):reshape { -1 } + 1 end, "(a.T * 2).ravel() + 1", inputs)
@@ -48,7 +49,8 @@ for name, ctx in T.kernel_shapes { small_arrays = true } do
         "np.concatenate([a * 2, b[:7] - 3, np.sin(a)]) + 1", inputs)
       expect(1, function() return ctx.concat({ a[{ all, { 1, 1 } }] * 2, b * a }, 2) + 1 end,
         "np.concatenate([a[:, :1] * 2, b * a], 1) + 1", inputs)
-      expect(1, function() return ctx.stack({ a * 2, a * b, b }, 3) + 1 end, "np.stack([a * 2, a * b, b], 2) + 1", inputs)
+      expect(1, function() return ctx.stack({ a * 2, a * b, b }, 3) + 1 end,
+        "np.stack([a * 2, a * b, b], 2) + 1", inputs)
     end)
 
     it("gathers by indices whose bounds are known, and does not wait", function()

@@ -15,11 +15,11 @@ typedef struct Snippet {
 /* Types, parameters and the functions that the steps call. */
 void codegen_prelude(const Plan *plan, Text *text);
 /* FUSED_SIZE, FUSED_COLUMN (the member of FusedAt), FUSED_ROW_LENGTH, fused_locate and places. */
-void codegen_part(const Plan *plan, int part, Text *text);
+void codegen_part(const Plan *plan, int index, Text *text);
 
 /* For a vector that lies within a row. A load declares nothing. */
 void codegen_load(const Plan *plan, const Part *part, int port, Text *text);
-void codegen_store(const Plan *plan, const Part *part, int port, const char *value, Text *text);
+void codegen_store(const Plan *plan, const Part *part, int index, const char *value, Text *text);
 
 /* For a vector at any position `i`, which a constant `whole` may promise to be inside. The first
  * declares and loads all that the part reads; the second stores steps in ports. */
@@ -27,7 +27,7 @@ void codegen_fetch(const Plan *plan, const Part *part, Text *text);
 void codegen_deliver(const Plan *plan, const Part *part, int first_port, int end_port, Text *text);
 
 /* Declares a step, and works it out unless it is a load or a total. */
-void codegen_step(const Plan *plan, const Part *part, int step, Text *text);
+void codegen_step(const Plan *plan, const Part *part, int index, Text *text);
 /* Loads, then the other steps. */
 void codegen_compute(const Plan *plan, const Part *part, Text *text);
 void codegen_functions(const Plan *plan, Text *text);

@@ -234,7 +234,7 @@ clune_status map_launch(const Map *map) {
   Kernel *kernel = NULL;
   TRY(plan_kernel(plan, &recipe, &kernel));
   cl_uint shares[MAX_PARTS + 2], *starts = shares + 1;
-  shares[0] = plan->context->traits.gpu_shaped ? 0 : (cl_uint)cpu_chunk(plan);
+  shares[0] = (cl_uint)cpu_chunk(plan);
   starts[0] = map->rim ? (cl_uint)gaps_groups(plan->context, map->rim, kernel) : 0;
   for (int k = 0; k < plan->used.parts; k++)
     starts[k + 1] =

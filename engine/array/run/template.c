@@ -167,7 +167,7 @@ clune_status template_lasting_memory(clune_context *context, AttachmentSlot slot
     TRY(tape_pause(context));
     TRY(tape_resume(context, renew_lasting(context, lasting, bytes)));
   }
-  *memory = lasting->block->memory;
+  *memory = lasting->block ? lasting->block->memory : NULL;
   if (epoch) *epoch = ++lasting->epoch;
   return CLUNE_OK;
 }

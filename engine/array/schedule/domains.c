@@ -73,7 +73,7 @@ static bool lower_part(Lowering *lowering, const Domain *domain) {
   lowering->domain = domain;
   lowering->frame_count = lowering->visit_count = 0;
   for (int k = 0; k < lowering->seen_count; k++) lowering->seen[k].latest = NONE;
-  short steps[MAX_COPIES][MAX_FUSED_INPUTS];
+  short steps[MAX_COPIES][MAX_FUSED_INPUTS] = {{0}};
   Frame frame;
   for (int copy = 0; copy < domain->copies; copy++)
     for (int k = 0; k < request->count; k++)

@@ -282,8 +282,9 @@ static clune_status compute(Node *const *nodes, int count, unsigned manner) {
     if (status == CLUNE_UNSUPPORTED && job.request.count > 1)
       return compute_each(left, job.request.count, manner);
     if (status || job.done) return status;
-    if (job.first == left[0] && job.request.count == 1) return compute_whole(left[0]);
-    if (job.first) TRY(compute_first(&job));
+    if (!job.first) continue;
+    if (job.first == left[0] && job.request.count == 1) return compute_whole(job.first);
+    TRY(compute_first(&job));
   }
   return CLUNE_OK;
 }

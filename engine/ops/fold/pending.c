@@ -129,6 +129,6 @@ clune_status reduce_later(const Reduction *reduction, clune_array *array, clune_
   clune_array *made = NULL;
   clune_status status = held_release(&pending.held, record(&pending, array, &made));
   context->settings.fuse = fuse;
-  if (!status && !fuse) status = storage_settle(made->storage);
+  if (!status && !fuse) status = clune_eval(&made, 1);
   return array_deliver(status, made, result);
 }

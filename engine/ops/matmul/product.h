@@ -27,7 +27,7 @@ typedef struct Product {
   bool fast;       /* TF32 is exact enough */
 } Product;
 
-clune_status product_run(clune_context *context, const Product *product);
+clune_status product_run(clune_context *context, const Product *wanted);
 
 /* The last two axes of a region, with the others broadcast to `batch`. */
 Matrices matrices_of(const Region *region, const clune_shape *batch);
