@@ -7,6 +7,13 @@ typedef struct {
   long first[GAP_AXES + 2], run[GAP_AXES + 2], count[GAP_AXES + 2];
 } Gaps;
 
+/* A GPU must unroll to keep `gaps` out of memory; on a CPU it would only slow the compile. */
+#if GAP_SHARE == 1
+#define GAP_UNROLL _Pragma("unroll")
+#else
+#define GAP_UNROLL _Pragma("unroll 1")
+#endif
+
 /* A division of 64 bits takes several times as long as one of 32. */
 static inline long gap_quotient(long a, long b) {
   return (a | b) >> 32 ? a / b : (uint)a / (uint)b;
@@ -16,21 +23,19 @@ static inline long gap_quotient(long a, long b) {
 static inline __attribute__((always_inline)) void
 copy_gaps(global const GapUnit *from, global GapUnit *to, const Gaps gaps, long group) {
   long start = (group * GROUP + get_local_id(0)) * GAP_SHARE;
-#pragma unroll
-  for (int piece = 0; piece < GAP_AXES + 2; piece++) {
+  GAP_UNROLL for (int piece = 0; piece < GAP_AXES + 2; piece++) {
     const long end = min(start + GAP_SHARE, gaps.count[piece]);
     for (long item = max(start, 0L); item < end;) {
       long row = piece < GAP_AXES ? gap_quotient(item, gaps.run[piece]) : 0;
       long place = gaps.first[piece] + item - row * gaps.run[piece];
       const long stop = piece < GAP_AXES ? min(end, (row + 1) * gaps.run[piece]) : end;
-#pragma unroll
-      for (int axis = piece < GAP_AXES ? piece : -1; axis >= 0; axis--) {
+      GAP_UNROLL for (int axis = piece < GAP_AXES ? piece : -1; axis >= 0; axis--) {
         const long length = gaps.lengths[axis] - (axis == piece);
         const long rest = axis ? gap_quotient(row, length) : 0;
         place += (row - rest * length) * gaps.strides[axis];
         row = rest;
       }
-#pragma unroll 1
+#pragma clang loop vectorize(disable) unroll(disable)
       for (; item < stop; item++, place++) to[place] = from[place];
     }
     start -= gaps.count[piece];

@@ -77,7 +77,7 @@ static clune_status launch(const Job *job, Workspace *workspace, clune_dtype int
   TRY(plan_upload(plan));
   TRY(budget_allow(job->context, (double)plan->parts[0].size * workspace->lowering.cost));
   if (job->reduction) return launch_reduction(job, &workspace->instance);
-  if (job->rim && (interpreter || plan->has_totals)) TRY(gaps_launch(job->context, job->rim));
+  if (job->rim && plan->has_totals) TRY(gaps_launch(job->context, job->rim));
   if (interpreter) return interpreter_run(plan, interpreter);
   if (plan->has_totals) return rows_launch(plan, workspace->lowering.label);
   if (!job->rim && plan->parts[0].size <= LARGEST_MOVE && plan->used.parts == 1 &&
@@ -186,7 +186,7 @@ static __attribute__((noinline)) clune_status attempt(Job *job) {
     job->done = true;
     return CLUNE_OK;
   }
-  bool is_plain = !job->reduction && !plan->has_totals && plan->used.parts == 1;
+  bool is_plain = !job->reduction && !job->rim && !plan->has_totals && plan->used.parts == 1;
   return is_plain && !(job->request.manner & COMPILED) ? run_elementwise(job, workspace)
                                                        : run(job, workspace, CLUNE_AUTO);
 }
