@@ -26,6 +26,11 @@ local function spoon(frame)
   return by and { x, y, (x - last[1]) / frame.dt, (y - last[2]) / frame.dt }
 end
 
+-- Overshooting spreads pressure far in few passes, and the last ones smooth what that leaves.
+local settle = cl.compile(function(pressure, moved)
+  for pass = 1, 70 do k.relax({ n // 2, n }, pressure, moved, pass % 2, pass <= 64 and 1.9 or 1) end
+end)
+
 local function advance(frame, ink, sparks)
   local p, dt = frame.params, math.min(frame.dt, 1 / 30)
   local flow = frame:buffer("flow", { n, n, 2 }, "float32")
@@ -36,8 +41,7 @@ local function advance(frame, ink, sparks)
   local at, radius, hue = stir or { 0, 0, 0, 0 }, stir and p.spoon or 0, 0.9 * frame.time
 
   k.carry_flow({ n, n }, moved, flow, dt, p.swirl, at, radius)
-  -- Overshooting spreads pressure far in few passes, and the last ones smooth what that leaves.
-  for pass = 1, 70 do k.relax({ n // 2, n }, pressure, moved, pass % 2, pass <= 64 and 1.9 or 1) end
+  settle(pressure, moved)
   k.project({ n, n }, flow, moved, pressure)
 
   local carried <close> = cl.empty(ink.shape, "float32")

@@ -15,6 +15,14 @@ local function laplacian(a)
   return a:roll(1, 1) + a:roll(-1, 1) + a:roll(1, 2) + a:roll(-1, 2) - 4 * a
 end
 
+-- All of this becomes one kernel, with no array in between.
+local react = cl.compile(function(u, v, feed, kill)
+  local reaction = u * v * v
+  local next_u = u + 0.2 * laplacian(u) - reaction + feed * (1 - u)
+  local next_v = v + 0.1 * laplacian(v) + reaction - (feed + kill) * v
+  return next_u, next_v:maximum(1e-12) -- some CPUs crawl on subnormal numbers
+end)
+
 local function drop(v, row, column, radius)
   local distance = (rows - row) ^ 2 + (columns - column) ^ 2
   return cl.where(distance:lt(radius ^ 2), 0.5, v)
@@ -53,13 +61,8 @@ return {
     end
     if mouse.down then v = cl.eval(drop(v, mouse.row, mouse.column, 3.5)) end
 
-    for _ = 1, frame.dt > 0 and p.speed or 0 do
-      -- All of this becomes one kernel, with no array in between.
-      local reaction = u * v * v
-      local next_u = u + 0.2 * laplacian(u) - reaction + p.feed * (1 - u)
-      local next_v = v + 0.1 * laplacian(v) + reaction - (p.feed + p.kill) * v
-      u, v = cl.eval(next_u, next_v:maximum(1e-12)) -- some CPUs crawl on subnormal numbers
-    end
+    local feed, kill = cl.array(p.feed), cl.array(p.kill) -- as arrays, so that one record serves
+    for _ = 1, frame.dt > 0 and p.speed or 0 do u, v = react(u, v, feed, kill) end
     state.u, state.v = u, v
     return v
   end,

@@ -20,7 +20,7 @@ typedef struct clune_budget {
  * it until then. */
 CLUNE_API const clune_budget *clune_budget_set(clune_context *context, const clune_budget *budget);
 
-/* About how much host memory the context's handles, pending expressions and records take. */
+/* About how much host memory the context's handles and pending expressions take. */
 CLUNE_API uint64_t clune_host_bytes(const clune_context *context);
 
 #endif
