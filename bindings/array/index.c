@@ -1,6 +1,8 @@
 /* a[key] and a.flat[key], to read and to assign: from Lua's numbering to the engine's calls. */
 #include "array/array.h"
 
+#include "module/library.h"
+
 #include <clune/indexing.h>
 #include <clune/scan.h>
 #include <inttypes.h>
@@ -13,6 +15,7 @@ typedef struct Selection {
   int dropped;
   clune_array *picker; /* indices or a mask */
   int picked_axis;     /* in the slice */
+  bool has_several;    /* arrays among its entries, which bindings/lib/index.lua deals with */
 } Selection;
 
 /* The axis that an entry of a key applies to. */
@@ -122,8 +125,8 @@ static void read_entry(Call *call, Axis axis, Selection *selection) {
   }
   clune_array *picker = to_array(call, -1);
   if (!picker) refuse_key(call, -1);
-  if (selection->picker)
-    raise_error(call, "only one entry of an index can be an array; for single elements use flat");
+  selection->has_several = selection->picker != NULL;
+  if (selection->has_several) return;
   *span = whole(axis);
   selection->picked_axis = selection->count - 1 - selection->dropped;
   selection->picker = is_mask(picker) ? push_true_positions(call, picker, axis) : picker;
@@ -149,7 +152,7 @@ static void read_key(Call *call, const clune_shape *shape, bool flat, Selection 
   } else if (type == LUA_TTABLE) {
     size_t count = check_list(call, 2, "an index");
     check_entry_count(call, count, shape);
-    for (int axis = 0; axis < (int)count; axis++) {
+    for (int axis = 0; axis < (int)count && !selection->has_several; axis++) {
       lua_rawgeti(call->L, 2, axis + 1);
       read_entry(call, (Axis){flat ? 0 : axis + 1, shape->dims[axis]}, selection);
     }
@@ -214,6 +217,7 @@ int read_index(Call *call) {
   const clune_shape *shape = clune_array_shape(array);
   Selection selection;
   read_key(call, shape, false, &selection);
+  if (selection.has_several) return run_composite_method(call, "Extended");
   if (is_element(&selection, shape))
     return push_element(call, array, element_position(&selection, shape));
   clune_array **result = push_array(call);
@@ -229,6 +233,7 @@ int write_index(Call *call) {
   const clune_shape *shape = clune_array_shape(array);
   Selection selection;
   read_key(call, shape, false, &selection);
+  if (selection.has_several) return run_composite_method(call, "Extended");
   clune_operand source = check_source(call, 3, array);
   if (is_element(&selection, shape) && !source.array)
     ENGINE(call, clune_set(array, element_position(&selection, shape), source.scalar));

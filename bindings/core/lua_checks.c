@@ -97,6 +97,24 @@ static int as_options(Call *call) {
   return 1;
 }
 
+/* (...) gives the dtype of arithmetic on these arrays and numbers. */
+static int result_type(Call *call) {
+  clune_operand *operands = push_buffer(call, (size_t)call->count + 1, sizeof *operands);
+  for (int k = 0; k < call->count; k++) operands[k] = check_operand(call, k + 1, "an operand");
+  clune_dtype dtype = CLUNE_AUTO;
+  ENGINE(call, clune_result_type(call_context(call), operands, (size_t)call->count, &dtype));
+  lua_pushstring(call->L, clune_dtype_name(dtype));
+  return 1;
+}
+
+/* (condition, message) raises now or at the next wait, unless all of the array is true. */
+static int require_all(Call *call) {
+  clune_array *condition = check_array(call, 1, "the condition");
+  const char *message = check_string(call, 2, "the message", NULL);
+  ENGINE(call, clune_require(condition, message));
+  return 0;
+}
+
 static int default_float(Call *call) {
   lua_pushstring(call->L, clune_dtype_name(clune_default_float(call_context(call))));
   return 1;
@@ -114,6 +132,8 @@ TOPIC(lua_checks) = {
     {"as_axes", as_axes, 2, INTERNAL},
     {"as_choice", as_choice, 3, INTERNAL},
     {"as_options", as_options, 2, INTERNAL},
+    {"result_type", result_type, ANY_COUNT, INTERNAL},
+    {"require", require_all, 2, INTERNAL},
     {"default_float", default_float, 0, INTERNAL},
     {NULL},
 };

@@ -131,6 +131,19 @@ static int close_context(Call *call) {
   return 0;
 }
 
+/* Opens the default context, so that a fault in the options shows here. */
+static int configure(Call *call) {
+  Scope *scope = call->state->default_scope;
+  if (call->state->forbid_open) raise_error(call, "the host has forbidden opening contexts");
+  clune_context_desc desc = read_context_desc(call);
+  if (call->scope != scope || scope->context || scope->collected)
+    raise_error(call,
+                "must come before the default context's first use; for another context, use open");
+  clune_message why;
+  if (clune_open(&desc, &scope->context, &why) != CLUNE_OK) raise_message(call, why.text);
+  return 0;
+}
+
 static int open_context(Call *call) {
   lua_State *L = call->L;
   if (call->state->forbid_open) raise_error(call, "the host has forbidden opening contexts");
@@ -284,6 +297,7 @@ static int profile(Call *call) {
 TOPIC(context) = {
     {"devices", devices, 0},
     {"device", device, 0},
+    {"configure", configure, 1},
     {"open", open_context, 1},
     {"to", copy_to, 2, METHOD},
     {"eval", eval, ANY_COUNT, METHOD},

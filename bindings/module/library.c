@@ -141,6 +141,7 @@ static int run_composite(Call *call) {
 }
 
 int run_composite_method(Call *call, const char *owner) {
+  lua_settop(call->L, call->count);
   for (call->variant = 0; composites[call->variant].name; call->variant++)
     if (strcmp(composites[call->variant].owner, owner) == 0 &&
         strcmp(composites[call->variant].name, call->name) == 0)

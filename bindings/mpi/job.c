@@ -39,9 +39,12 @@ static bool mpi_has_ended(void) {
   return ended;
 }
 
+static Job *owner; /* the job that started MPI, which lasts as long as the process */
+
 /* Only the exit status tells a script that failed from one that ended, whatever program ran it. */
-static void end_mpi(int status, void *data) {
-  Job *job = data;
+static void end_mpi(int status, void *unused) {
+  (void)unused;
+  Job *job = owner;
   fflush(NULL);
   if (mpi_has_ended()) return;
   if (job->size == 1 || (status == 0 && !job->unfinished && farewell_part(job))) {
@@ -99,8 +102,10 @@ static bool set_up(Job *job) {
     return false;
   job->headers = calloc((size_t)job->size, sizeof *job->headers);
   job->peers = calloc((size_t)job->size, sizeof *job->peers);
-  if (job->headers && job->peers && (!job->owns_mpi || on_exit(end_mpi, job) == 0)) return true;
-  return job_fail(job, "out of host memory");
+  if (!job->headers || !job->peers || (job->owns_mpi && on_exit(end_mpi, NULL) != 0))
+    return job_fail(job, "out of host memory");
+  if (job->owns_mpi) owner = job;
+  return true;
 }
 
 Job *job_join(clune_message *why) {

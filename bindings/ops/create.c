@@ -1,5 +1,6 @@
 /* Making arrays. */
 #include "binding.h"
+#include "module/library.h"
 
 #include <inttypes.h>
 
@@ -87,6 +88,8 @@ static int linspace(Call *call) {
 }
 
 static int eye(Call *call) {
+  if (call->count > 2 || type_at(call, 2) == LUA_TNUMBER)
+    return run_composite_method(call, "Extended");
   int64_t side = check_integer_in(call, 1, "the size", 0, INT64_MAX);
   clune_dtype dtype = optional_dtype(call, 2);
   clune_context *context = call_context(call);
@@ -95,7 +98,14 @@ static int eye(Call *call) {
   return 1;
 }
 
+static bool has_named_fields(Call *call, int index) {
+  if (type_at(call, index) != LUA_TTABLE || lua_rawlen(call->L, index)) return false;
+  lua_pushnil(call->L);
+  return lua_next(call->L, index);
+}
+
 static int meshgrid(Call *call) {
+  if (call->count != 2 || has_named_fields(call, 2)) return run_composite_method(call, "Extended");
   clune_array *x = check_array(call, 1, "x"), *y = check_array(call, 2, "y");
   clune_array **x_grid = push_array(call);
   clune_array **y_grid = push_array(call);
@@ -139,8 +149,8 @@ TOPIC(create) = {
     {"empty", empty, 2},
     {"range", range, 4},
     {"linspace", linspace, 4},
-    {"eye", eye, 2},
-    {"meshgrid", meshgrid, 2, METHOD},
+    {"eye", eye, 3},
+    {"meshgrid", meshgrid, ANY_COUNT, METHOD},
     {"frombytes", from_bytes, 3},
     {NULL},
 };

@@ -1,6 +1,8 @@
 /* cl.rng and its generators. */
 #include "ops/capture.h"
 
+#include "module/library.h"
+
 #include <stdlib.h>
 
 static const ObjectType generator_type;
@@ -64,6 +66,23 @@ static int integers(Call *call) {
   return 1;
 }
 
+static int poisson(Call *call) {
+  Request asked = check_request(call, "mean", "lam");
+  clune_operand mean = clune_scalar_operand(clune_integer(1));
+  if (push_option(call, asked.options, "mean") || push_option(call, asked.options, "lam"))
+    mean = check_operand(call, -1, "the mean");
+  clune_array **counts = push_array(call);
+  ENGINE(call, clune_random_poisson(asked.context, asked.rng, &asked.shape, mean, counts));
+  if (asked.dtype == CLUNE_AUTO) return 1;
+  clune_array **converted = push_array(call);
+  ENGINE(call, clune_astype(*counts, asked.dtype, converted));
+  return 1;
+}
+
+static int in_lua(Call *call) {
+  return run_composite_method(call, "Generator");
+}
+
 /* The call that would make the generator again, so that an unseeded run can be repeated. */
 static int describe(Call *call) {
   const clune_rng *rng = check_object(call, 1, &generator_type);
@@ -75,6 +94,10 @@ static int describe(Call *call) {
 static const FunctionRow generator_methods[] = {{"uniform", uniform, 3},
                                                 {"normal", normal, 3},
                                                 {"integers", integers, 3},
+                                                {"poisson", poisson, 3},
+                                                {"exponential", in_lua, ANY_COUNT},
+                                                {"permutation", in_lua, ANY_COUNT},
+                                                {"choice", in_lua, ANY_COUNT},
                                                 {"__tostring", describe, 1},
                                                 {NULL}};
 

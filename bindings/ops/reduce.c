@@ -1,5 +1,6 @@
 /* Reductions, and comparisons of whole arrays. */
 #include "binding.h"
+#include "module/library.h"
 #include "ops/axes.h"
 
 static const char *const plain_keys[] = {"axis", "keepdims", "dtype", NULL};
@@ -31,6 +32,14 @@ static int reduce(Call *call) {
   clune_array *array = check_array(call, 1, "the input");
   return push_reduced(call, array, NULL,
                       check_options(call, 2, spreads ? spread_keys : plain_keys));
+}
+
+static int norm(Call *call) {
+  static const char *const keys[] = {"axis", "keepdims", "dtype", "ord", NULL};
+  clune_array *array = check_array(call, 1, "the input");
+  int options = check_options(call, 2, keys);
+  if (push_option(call, options, "ord")) return run_composite_method(call, "Extended");
+  return push_reduced(call, array, NULL, options);
 }
 
 static int dot(Call *call) {
@@ -68,7 +77,7 @@ TOPIC(reduce) = {
     {"mean", reduce, 2, METHOD, CLUNE_MEAN},
     {"var", reduce, 2, METHOD, CLUNE_VAR},
     {"std", reduce, 2, METHOD, CLUNE_STD},
-    {"norm", reduce, 2, METHOD, CLUNE_NORM},
+    {"norm", norm, 2, METHOD, CLUNE_NORM},
     {"min", reduce, 2, METHOD, CLUNE_MIN},
     {"max", reduce, 2, METHOD, CLUNE_MAX},
     {"argmin", reduce, 2, METHOD, CLUNE_ARGMIN},

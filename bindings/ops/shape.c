@@ -129,6 +129,30 @@ static void read_widths(Call *call, int ndim, clune_pad_desc *desc) {
   }
 }
 
+static int diagonal(Call *call) {
+  clune_array *array = check_array(call, 1, "the input");
+  int64_t offset = check_integer(call, 2, "the offset");
+  clune_axes axes = check_axes(call, 3, ndim_of(array));
+  clune_array **result = push_array(call);
+  ENGINE(call, clune_diagonal(array, offset, axes.axes[0], axes.axes[1], result));
+  return 1;
+}
+
+static int windows(Call *call) {
+  static const char *const keys[] = {"axis", "step", NULL};
+  clune_array *array = check_array(call, 1, "the input");
+  int64_t size = check_integer(call, 2, "the size");
+  int options = check_options(call, 3, keys);
+  int axis = push_option(call, options, "axis") ? check_axis(call, -1, ndim_of(array)) : -1;
+  int64_t step = option_integer(call, options, "step", 1);
+  clune_array **result = push_array(call);
+  ENGINE(call, clune_windows(array, axis, size, step, result));
+  return 1;
+}
+
+enum { PAD, CORRELATE };
+
+/* For CORRELATE, the weights follow the options. */
 static int pad(Call *call) {
   static const char *const keys[] = {"mode", "value", NULL};
   static const char *const modes[] = {"constant", "edge", "wrap", "reflect", "symmetric", NULL};
@@ -143,7 +167,9 @@ static int pad(Call *call) {
       raise_error(call, "option 'value' needs the mode 'constant', got '%s'", modes[desc.mode]);
   }
   clune_array **result = push_array(call);
-  ENGINE(call, clune_pad(array, &desc, result));
+  ENGINE(call, call->variant == PAD
+                   ? clune_pad(array, &desc, result)
+                   : clune_correlate(array, check_target(call, 4, "the weights"), &desc, result));
   return 1;
 }
 
@@ -191,7 +217,10 @@ TOPIC(shape) = {
     {"squeeze", squeeze, 2, METHOD},
     {"expand_dims", expand_dims, 2, METHOD},
     {"roll", roll, 3, METHOD},
-    {"pad", pad, 3, METHOD},
+    {"pad", pad, 3, METHOD, PAD},
+    {"correlate", pad, 4, INTERNAL, CORRELATE},
+    {"diagonal", diagonal, 3, INTERNAL},
+    {"windows", windows, 3, METHOD},
     {"concat", join, 2, FUNCTION, CONCAT},
     {"stack", join, 2, FUNCTION, STACK},
     {NULL},

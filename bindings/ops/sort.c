@@ -1,5 +1,6 @@
 /* sort, argsort, unique, searchsorted and histogram. */
 #include "binding.h"
+#include "module/library.h"
 
 enum { SORT, ARGSORT };
 
@@ -17,11 +18,39 @@ static int sort(Call *call) {
 }
 
 static int unique(Call *call) {
+  if (given(call, 2)) return run_composite_method(call, "Extended");
   clune_array *array = check_array(call, 1, "the input");
   clune_array **values = push_array(call);
   clune_array **counts = push_array(call);
   ENGINE(call, clune_unique(array, values, counts));
   return 2;
+}
+
+/* (a, axis, count, descending) gives values and indices. */
+static int sort_first(Call *call) {
+  clune_array *array = check_array(call, 1, "the input");
+  int axis = check_axis(call, 2, clune_array_shape(array)->ndim);
+  int64_t count = check_integer_in(call, 3, "k", 0, clune_array_shape(array)->dims[axis]);
+  clune_sort_desc desc = {.descending = lua_toboolean(call->L, 4), .origin = 1};
+  clune_array **values = push_array(call);
+  clune_array **indices = push_array(call);
+  ENGINE(call, clune_sort_first(array, axis, count, &desc, values, indices));
+  return 2;
+}
+
+/* (a, ranks), with ranks from 0 along the last axis. */
+static int take_ranks(Call *call) {
+  clune_array *array = check_array(call, 1, "the input");
+  size_t count = check_list(call, 2, "the ranks");
+  int64_t *ranks = push_buffer(call, count + 1, sizeof *ranks);
+  for (size_t k = 0; k < count; k++) {
+    lua_rawgeti(call->L, 2, (lua_Integer)k + 1);
+    ranks[k] = check_integer(call, -1, "a rank");
+    lua_pop(call->L, 1);
+  }
+  clune_array **result = push_array(call);
+  ENGINE(call, clune_take_ranks(array, ranks, count, result));
+  return 1;
 }
 
 /* float32 cannot tell wide integers apart, so a table of floats must not bring them down to it. */
@@ -59,10 +88,13 @@ static void check_range(Call *call, clune_histogram_desc *desc) {
   desc->high = check_number(call, -1, "the end of the range");
 }
 
+enum { COUNTS, BINS };
+
 static int histogram(Call *call) {
-  static const char *const keys[] = {"bins", "range", NULL};
+  static const char *const keys[] = {"bins", "range", "weights", NULL};
   clune_array *array = check_array(call, 1, "the input");
   int options = check_options(call, 2, keys);
+  if (push_option(call, options, "weights")) return run_composite_method(call, "Extended");
   clune_histogram_desc desc = {0};
   if (push_option(call, options, "range")) check_range(call, &desc);
   bool listed = false;
@@ -76,7 +108,8 @@ static int histogram(Call *call) {
   }
   clune_array **counts = push_array(call);
   clune_array **edges = push_array(call);
-  ENGINE(call, clune_histogram(array, &desc, counts, edges));
+  ENGINE(call, (call->variant == BINS ? clune_histogram_bins : clune_histogram)(array, &desc,
+                                                                                counts, edges));
   if (listed && clune_array_dtype(*edges) == CLUNE_FLOAT64 &&
       clune_array_dtype(array) != CLUNE_FLOAT64) {
     clune_array **rounded = push_array(call);
@@ -86,6 +119,12 @@ static int histogram(Call *call) {
   return 2;
 }
 
-TOPIC(sort) = {{"sort", sort, 2, METHOD, SORT},     {"argsort", sort, 2, METHOD, ARGSORT},
-               {"unique", unique, 1, METHOD},       {"searchsorted", searchsorted, 3, METHOD},
-               {"histogram", histogram, 2, METHOD}, {NULL}};
+TOPIC(sort) = {{"sort", sort, 2, METHOD, SORT},
+               {"argsort", sort, 2, METHOD, ARGSORT},
+               {"unique", unique, 2, METHOD},
+               {"searchsorted", searchsorted, 3, METHOD},
+               {"histogram", histogram, 2, METHOD, COUNTS},
+               {"histogram_bins", histogram, 2, INTERNAL, BINS},
+               {"sort_first", sort_first, 4, INTERNAL},
+               {"take_ranks", take_ranks, 2, INTERNAL},
+               {NULL}};

@@ -2,6 +2,7 @@
 
 ---The module, which is the default context, or a context from `open`.
 ---@class clune.Context: clune.Methods
+---@field linalg clune.Linalg
 ---@field version string
 local cl = {}
 
@@ -62,6 +63,10 @@ function cl.device() end
 ---@param options? clune.OpenOptions
 ---@return clune.OpenContext
 function cl.open(options) end
+
+---Opens the default context with these options. It must not have been used yet.
+---@param options? clune.OpenOptions
+function cl.configure(options) end
 
 ---A copy in another context.
 ---@param a clune.ArrayLike

@@ -63,17 +63,17 @@ function cl.range(first, last, step, dtype) end
 function cl.linspace(first, last, count, dtype) end
 
 ---The identity matrix.
----@param size number
+---@param rows number
+---@param columns? number
 ---@param dtype? clune.Dtype
 ---@return clune.Array
-function cl.eye(size, dtype) end
+---@overload fun(size: number, dtype: clune.Dtype): clune.Array
+function cl.eye(rows, columns, dtype) end
 
----Two arrays of shape {#y, #x}: x along every row, and y down every column.
----@param x clune.ArrayLike
----@param y clune.ArrayLike
----@return clune.Array x
----@return clune.Array y
-function cl.meshgrid(x, y) end
+---A grid for each array: for two, of shape {#y, #x}. A last `{indexing = "ij"}` makes it {#x, #y}.
+---@param ... clune.ArrayLike
+---@return clune.Array ...
+function cl.meshgrid(...) end
 Array.meshgrid = cl.meshgrid
 
 ---Elements in row-major order and the machine's byte order.

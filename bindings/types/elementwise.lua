@@ -344,3 +344,85 @@ Array.conj = cl.conj
 ---@return clune.Array
 function cl.angle(a) end
 Array.angle = cl.angle
+
+---@param a clune.Operand
+---@return clune.Array
+function cl.asinh(a) end
+Array.asinh = cl.asinh
+
+---@param a clune.Operand
+---@return clune.Array
+function cl.acosh(a) end
+Array.acosh = cl.acosh
+
+---@param a clune.Operand
+---@return clune.Array
+function cl.atanh(a) end
+Array.atanh = cl.atanh
+
+---The cube root.
+---@param a clune.Operand
+---@return clune.Array
+function cl.cbrt(a) end
+Array.cbrt = cl.cbrt
+
+---2 to the power of each element.
+---@param a clune.Operand
+---@return clune.Array
+function cl.exp2(a) end
+Array.exp2 = cl.exp2
+
+---1 - erf(a), without the loss of digits.
+---@param a clune.Operand
+---@return clune.Array
+function cl.erfc(a) end
+Array.erfc = cl.erfc
+
+---The logarithm of the gamma function's magnitude.
+---@param a clune.Operand
+---@return clune.Array
+function cl.lgamma(a) end
+Array.lgamma = cl.lgamma
+
+---The magnitude of `a` with the sign of `b`.
+---@param a clune.Operand
+---@param b clune.Operand
+---@return clune.Array
+function cl.copysign(a, b) end
+Array.copysign = cl.copysign
+
+---The float next to `a` in the direction of `b`.
+---@param a clune.Operand
+---@param b clune.Operand
+---@return clune.Array
+function cl.nextafter(a, b) end
+Array.nextafter = cl.nextafter
+
+---Whether the sign is set, as it is for -0.
+---@param a clune.Operand
+---@return clune.Array
+function cl.signbit(a) end
+Array.signbit = cl.signbit
+
+---@param a clune.Operand
+---@return clune.Array
+function cl.square(a) end
+Array.square = cl.square
+
+---@param a clune.Operand
+---@return clune.Array
+function cl.reciprocal(a) end
+Array.reciprocal = cl.reciprocal
+
+---log(exp(a) + exp(b)), without overflow.
+---@param a clune.Operand
+---@param b clune.Operand
+---@return clune.Array
+function cl.logaddexp(a, b) end
+Array.logaddexp = cl.logaddexp
+
+---1 / (1 + exp(-a)).
+---@param a clune.Operand
+---@return clune.Array
+function cl.sigmoid(a) end
+Array.sigmoid = cl.sigmoid

@@ -23,6 +23,12 @@ function Generator:normal(shape, options) end
 ---@return clune.Array
 function Generator:integers(shape, options) end
 
+---Counts of events whose `mean` (1) is a number, or an array that broadcasts to the shape.
+---@param shape clune.Shape
+---@param options? { mean?: clune.Operand, lam?: clune.Operand, dtype?: clune.Dtype }
+---@return clune.Array
+function Generator:poisson(shape, options) end
+
 ---A Philox4x32-10 generator. Without a seed, the system gives one.
 ---@param seed? number
 ---@param options? { stream?: number }

@@ -49,9 +49,12 @@ Array.var = cl.var
 function cl.std(a, options) end
 Array.std = cl.std
 
----The square root of the sum of squared magnitudes.
+---@class clune.NormOptions: clune.ReduceOptions
+---@field ord? number the power: 2 by default, and 0, 1 and math.huge as in NumPy
+
+---The square root of the sum of squared magnitudes, or another norm of the elements as a vector.
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.NormOptions|clune.Axes
 ---@return any result A number, or an array.
 function cl.norm(a, options) end
 Array.norm = cl.norm

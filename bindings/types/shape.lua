@@ -73,6 +73,14 @@ Array.roll = cl.roll
 function cl.pad(a, width, options) end
 Array.pad = cl.pad
 
+---A read-only view of every run of `size` elements along an axis (the last), in a new last axis.
+---@param a clune.ArrayLike
+---@param size integer
+---@param options? integer|{ axis?: integer, step?: integer }
+---@return clune.Array
+function cl.windows(a, size, options) end
+Array.windows = cl.windows
+
 ---Joins along an existing axis.
 ---@param arrays clune.ArrayLike[]
 ---@param axis? integer 1 by default

@@ -11,6 +11,7 @@ local Array = {}
 ---@field descending? boolean
 
 ---@class clune.HistogramOptions
+---@field weights? clune.ArrayLike to add up in place of counts
 ---@field bins? number|clune.ArrayLike How many (10 by default), or their edges.
 ---@field range? number[] The first and last edge; by default the finite extremes.
 
@@ -28,9 +29,11 @@ function cl.argsort(a, options) end
 
 ---The distinct values in order, and how often each occurs. Waits.
 ---@param a clune.ArrayLike
+---@param options? { inverse?: boolean } asks for each element's index among the values
 ---@return clune.Array values
 ---@return clune.Array counts
-function cl.unique(a) end
+---@return clune.Array inverse
+function cl.unique(a, options) end
 
 ---The index that each value would have if it were inserted into `sorted`.
 ---@param sorted clune.ArrayLike

@@ -104,8 +104,8 @@ function widgets.color(pen, param, parts)
   canvas:box(pen.x + pen.width - 22, pen.y, 22, 18, colors.hover, 4, 1)
   for channel, color in ipairs(channel_colors) do
     local y = pen.y + 14 + 17 * channel
-    local track = { x = pen.x, y = y - 8, width = pen.width, height = 17 }
-    local hovered = pen.target(track, param, channel)
+    local strip = { x = pen.x, y = y - 8, width = pen.width, height = 17 }
+    local hovered = pen.target(strip, param, channel)
     track(pen, y, parts[channel], color, hovered, knob - 2)
   end
   pen.y = pen.y + 86

@@ -50,6 +50,15 @@ static clune_status read_shape(const char *name, clune_device_type *shape, clune
   return CLUNE_OK;
 }
 
+static clune_status read_float(const char *name, clune_dtype *dtype, clune_message *why) {
+  const char *value = options_variable(name);
+  if (*dtype || !value) return CLUNE_OK;
+  if (strcmp(value, "float32") != 0 && strcmp(value, "float64") != 0)
+    return refuse_variable(name, "float32 or float64", why);
+  *dtype = strcmp(value, "float64") == 0 ? CLUNE_FLOAT64 : CLUNE_FLOAT32;
+  return CLUNE_OK;
+}
+
 static const char *find_fault(const clune_context_desc *desc) {
   if (desc->default_float != CLUNE_AUTO && desc->default_float != CLUNE_FLOAT32 &&
       desc->default_float != CLUNE_FLOAT64)
@@ -75,6 +84,7 @@ clune_status options_complete(clune_context_desc *desc, clune_message *why) {
   if (!desc->device) desc->device = options_variable("CLUNE_DEVICE");
   TRY(options_read_bytes("CLUNE_MEMORY_LIMIT", &desc->memory_limit, why));
   TRY(read_count("CLUNE_MAX_GROUP", &desc->max_group, why));
+  TRY(read_float("CLUNE_FLOAT", &desc->default_float, why));
   TRY(read_switch("CLUNE_FUSE", &desc->fuse, why));
   TRY(read_switch("CLUNE_SMALL_ARRAYS", &desc->small_arrays, why));
   return read_shape("CLUNE_KERNEL_SHAPE", &desc->kernel_shape, why);

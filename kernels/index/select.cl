@@ -104,6 +104,28 @@ kernel void select_elements(FUSED_PARAMS, global const Item *restrict elements, 
 
 #else
 
+#if defined(LOWER) || defined(LOWER_ATOMIC_32)
+#define BEYOND <
+#else
+#define BEYOND >
+#endif
+#define REPLACES(value, old) (value BEYOND old || (value != value && old == old))
+
+#if defined(LOWER_ATOMIC_32) || defined(RAISE_ATOMIC_32)
+/* Of the two zeros one always wins, so the order of the items does not show. */
+static inline void replace_atomically(volatile global int *element, Item value) {
+  union {
+    Item item;
+    int bits;
+  } old = {.bits = *element};
+  while (REPLACES(value, old.item) || (value == old.item && as_int(value) BEYOND old.bits)) {
+    int found = atomic_cmpxchg(element, old.bits, as_int(value));
+    if (found == old.bits) return;
+    old.bits = found;
+  }
+}
+#endif
+
 kernel void select_elements(FUSED_PARAMS, global Item *elements, Domain domain) {
   FOR_EACH(i) {
     Inputs inputs = load_whole(FUSED_ARGS, i);
@@ -119,6 +141,11 @@ kernel void select_elements(FUSED_PARAMS, global Item *elements, Domain domain) 
     add_64(elements + place, inputs.in2);
 #elif defined(MAX_ATOMIC_32)
     atomic_max(elements + place, (Item)inputs.in2);
+#elif defined(LOWER) || defined(RAISE)
+    Item old = elements[place];
+    if (REPLACES(inputs.in2, old)) elements[place] = inputs.in2;
+#elif defined(LOWER_ATOMIC_32) || defined(RAISE_ATOMIC_32)
+    replace_atomically((global int *)elements + place, inputs.in2);
 #elif defined(PUT_TRUE)
     if (inputs.in2) elements[place] = 1;
 #endif

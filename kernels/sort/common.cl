@@ -38,6 +38,17 @@ static inline Bits key_of(Bits bits, Bits flip) {
   return bits ^ flip;
 }
 
+/* An element that has this key. */
+static inline Bits element_of(Bits key, Bits flip) {
+  key ^= flip;
+#if defined(INFINITY_BITS) && defined(NVIDIA) && BITS == 32
+  key = key & SIGN ? key ^ SIGN : ~key;
+#elif defined(INFINITY_BITS)
+  key = key & SIGN ? key ^ SIGN : (SIGN - key) | SIGN;
+#endif
+  return key;
+}
+
 static inline uint digit_of(Bits bits, Bits flip, uint shift) {
   return (uint)(key_of(bits, flip) >> shift) % DIGITS;
 }

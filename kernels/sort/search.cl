@@ -12,15 +12,15 @@ static inline bool precedes(In0 a, In0 b) {
 }
 #endif
 
-kernel void searchsorted(FUSED_PARAMS, global const In0 *restrict sorted, long offset,
-                         long stride, long length, int right, int origin) {
+kernel void searchsorted(FUSED_PARAMS, global const Stored *restrict sorted, long offset, long stride, long length, int right,
+                         int origin) {
   FOR_EACH(i) {
     In0 value = load(FUSED_ARGS, i).in0;
     long place = 0;
     /* The steps depend on the length alone, so there is no branch to mispredict. */
     for (long rest = length; rest > 0; rest /= 2) {
       long step = (rest + 1) / 2;
-      In0 other = sorted[offset + (place + step - 1) * stride];
+      In0 other = AS_COMPARED(sorted[offset + (place + step - 1) * stride]);
       place += step & -(long)(right ? !precedes(value, other) : precedes(other, value));
     }
     store0(FUSED_ARGS, i, place + origin);

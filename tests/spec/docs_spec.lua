@@ -61,3 +61,18 @@ describe("the examples in", function()
     end)
   end
 end)
+
+describe("the list of functions", function()
+  it("has each function, and no other", function()
+    local cl, listed, real = require "clune", {}, {}
+    for name in T.read_file(T.root .. "/docs/functions.md"):gmatch "\n| `([%w_.:]+)%(" do listed[name] = true end
+    local owners = { [""] = cl, ["linalg."] = cl.linalg, ["rng:"] = debug.getmetatable(cl.rng(1)).methods }
+    for prefix, owner in pairs(owners) do
+      for name, value in pairs(owner) do real[prefix .. name] = type(value) == "function" or nil end
+    end
+    local wrong = {}
+    for name in pairs(real) do wrong[#wrong + 1] = not listed[name] and name .. " is not listed" or nil end
+    for name in pairs(listed) do wrong[#wrong + 1] = not real[name] and name .. " does not exist" or nil end
+    assert.equal("", table.concat(wrong, "\n"))
+  end)
+end)

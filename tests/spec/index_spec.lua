@@ -137,7 +137,7 @@ describe("an array as the index", function()
     same(m[{ 2, cl.array { true, false, false, true } }], { 4, 7 })
     m[{ {}, cl.array { 2 } }] = -1
     same(m[{ {}, 2 }], { -1, -1, -1 })
-    fails(function() return m[{ cl.array { 1 }, cl.array { 1 } }] end, "only one entry")
+    same(m[{ cl.array { 1, 3 }, cl.array { 2 } }], { -1, -1 })
     fails(function() return m[{ {}, cl.array { true } }] end, "mask", "axis 2 of size 4")
   end)
 

@@ -27,6 +27,16 @@ local operations = {
   { "angle", 1, ALL, inexact = true },
   { "round", 1, ALL, "np.rint(a) if a.dtype.kind in 'fc' else a" },
   { "atan2", 2, REAL, "np.arctan2(a, b)", inexact = true }, { "hypot", 2, REAL, inexact = true },
+  { "asinh", 1, ALL, "np.arcsinh(a)", inexact = true }, { "acosh", 1, ALL, "np.arccosh(a)", inexact = true },
+  { "atanh", 1, ALL, "np.arctanh(a)", inexact = true }, { "cbrt", 1, REAL, inexact = true },
+  { "exp2", 1, ALL, inexact = true, slack = 40 }, { "reciprocal", 1, ALL, "1 / a", inexact = true },
+  { "erfc", 1, REAL, "import scipy.special; scipy.special.erfc(a)", inexact = true, slack = 3 },
+  { "lgamma", 1, REAL, "import scipy.special; np.where(np.isinf(a), np.inf, scipy.special.gammaln(a))",
+    inexact = true, slack = 40 },
+  { "copysign", 2, REAL, inexact = true }, { "signbit", 1, REAL }, { "square", 1, ALL, rounds = true },
+  { "logaddexp", 2, REAL, inexact = true, cancels = true },
+  { "nextafter", 2, REAL, "t = a.dtype if a.dtype.kind == 'f' else 'f'; np.nextafter(a.astype(t), b.astype(t))" },
+  { "sigmoid", 1, REAL, "1 / (1 + np.exp(-a))", inexact = true },
   { "erf", 1, REAL, "import math; np.vectorize(math.erf)(a)", inexact = true },
   { "expm1", 1, ALL, inexact = true },
 }
@@ -100,7 +110,8 @@ local function tolerances(row, dtype)
   local complex = kind_of(dtype) == "c"
   if not (row.inexact or row.rounds and complex) then return { signed_zero = not row.any_zero } end
   local epsilon = is_double(dtype) and 2 ^ -52 or 2 ^ -23
-  return { rtol = 6 * (row.slack or 1) * epsilon, atol = 1e-37, signed_zero = not complex }
+  return { rtol = 6 * (row.slack or 1) * epsilon, atol = row.cancels and epsilon or 1e-37,
+    signed_zero = not complex }
 end
 
 local function check_rows(ctx, dtype, rows, ...)

@@ -35,6 +35,12 @@ CLUNE_API clune_status clune_put(clune_array *array, clune_array *indices, clune
 CLUNE_API clune_status clune_add_at(clune_array *array, clune_array *indices, clune_operand values,
                                     const clune_index_desc *desc);
 
+/* The same, but keeps the least, or the greatest, of a real element and its values. NaN wins. */
+CLUNE_API clune_status clune_min_at(clune_array *array, clune_array *indices, clune_operand values,
+                                    const clune_index_desc *desc);
+CLUNE_API clune_status clune_max_at(clune_array *array, clune_array *indices, clune_operand values,
+                                    const clune_index_desc *desc);
+
 /* Broadcasts `values` into the elements where `mask` is true. The mask is a bool array with the
  * shape of the array's leading axes, and the selection has one axis in place of those. Waits to
  * count the mask only if `values` vary along that axis. */

@@ -85,7 +85,24 @@
   ROW(CLUNE_ANGLE, "angle", 1, TO_FLOAT | GIVES_REAL | COSTLY, 0, 0, 0, "atan2((T)0, a)", \
       "atan2(a.y, a.x)") \
   /* What CLUNE_MULTIPLY does when `b` is real. Lua has no name for it. */ \
-  ROW(CLUNE_SCALE, "scale", 2, 0, 0, 0, 0, 0, "F(scale)(a, b.x)")
+  ROW(CLUNE_SCALE, "scale", 2, 0, 0, 0, 0, 0, "F(scale)(a, b.x)") \
+  CLUNE_OP_MATHS(ROW, CLUNE_ASINH, "asinh", 1, "asinh(a)", "F(asinh)(a)") \
+  CLUNE_OP_MATHS(ROW, CLUNE_ACOSH, "acosh", 1, "acosh(a)", "F(acosh)(a)") \
+  CLUNE_OP_MATHS(ROW, CLUNE_ATANH, "atanh", 1, "atanh(a)", "F(atanh)(a)") \
+  CLUNE_OP_MATHS(ROW, CLUNE_CBRT, "cbrt", 1, "cbrt(a)", 0) \
+  CLUNE_OP_MATHS(ROW, CLUNE_EXP2, "exp2", 1, "exp2(a)", "F(exp2)(a)") \
+  CLUNE_OP_MATHS(ROW, CLUNE_ERFC, "erfc", 1, "erfc(a)", 0) \
+  CLUNE_OP_MATHS(ROW, CLUNE_LGAMMA, "lgamma", 1, "lgamma(a)", 0) \
+  ROW(CLUNE_COPYSIGN, "copysign", 2, TO_FLOAT, 0, 0, 0, "copysign(a, b)", 0) \
+  ROW(CLUNE_NEXTAFTER, "nextafter", 2, TO_FLOAT, 0, 0, 0, "nextafter(a, b)", 0) \
+  ROW(CLUNE_SIGNBIT, "signbit", 1, GIVES_BOOL, "a != a", "a < (T)0", "a != a", "signbit(a)", 0) \
+  ROW(CLUNE_SQUARE, "square", 1, BOOL_TO_INT, 0, "WRAP(a, *, a)", "WRAP(a, *, a)", "a * a", \
+      "F(multiply)(a, a)") \
+  ROW(CLUNE_RECIPROCAL, "reciprocal", 1, TO_FLOAT, 0, 0, 0, "(T)1 / a", \
+      "F(divide)((T)(1, 0), a)") \
+  CLUNE_OP_MATHS(ROW, CLUNE_LOGADDEXP, "logaddexp", 2, \
+                 "fmax(a, b) + log1p(exp(a == b ? (T)0 : -fabs(a - b)))", 0) \
+  CLUNE_OP_MATHS(ROW, CLUNE_SIGMOID, "sigmoid", 1, "(T)1 / ((T)1 + exp(-a))", 0)
 /* clang-format on */
 
 #endif

@@ -31,4 +31,11 @@ CLUNE_API clune_status clune_random_integers(clune_context *context, clune_rng *
                                              const clune_shape *shape, int64_t low, int64_t high,
                                              clune_dtype dtype, clune_array **result);
 
+/* Counts (int64) with these real means, which broadcast to `shape`. A mean in an array that is not
+ * from 0 to CLUNE_MAX_POISSON_MEAN gives -1; as a number it is an error. */
+#define CLUNE_MAX_POISSON_MEAN 1e12
+CLUNE_API clune_status clune_random_poisson(clune_context *context, clune_rng *rng,
+                                            const clune_shape *shape, clune_operand mean,
+                                            clune_array **result);
+
 #endif

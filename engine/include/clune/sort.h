@@ -21,6 +21,17 @@ CLUNE_API clune_status clune_sort(clune_array *array, int axis, const clune_sort
 CLUNE_API clune_status clune_argsort(clune_array *array, int axis, const clune_sort_desc *desc,
                                      clune_array **result);
 
+/* The first `count` of what clune_sort and clune_argsort would give along `axis`. A long line is
+ * not sorted for that. */
+CLUNE_API clune_status clune_sort_first(clune_array *array, int axis, int64_t count,
+                                        const clune_sort_desc *desc, clune_array **values,
+                                        clune_array **indices);
+
+/* The elements that clune_sort would put at these places, from 0, of the last axis. A long line is
+ * not sorted for a few of them. A zero or NaN may come back with another sign or payload. */
+CLUNE_API clune_status clune_take_ranks(clune_array *array, const int64_t *ranks, size_t count,
+                                        clune_array **result);
+
 /* The distinct values of the flattened array in order, and unless `counts` is NULL, how often each
  * occurs (int64). Waits, to learn the size. */
 CLUNE_API clune_status clune_unique(clune_array *array, clune_array **values, clune_array **counts);
@@ -50,5 +61,9 @@ typedef struct clune_histogram_desc {
  * that is a float, else the default float. Waits only to check given edges that the host lacks. */
 CLUNE_API clune_status clune_histogram(clune_array *array, const clune_histogram_desc *desc,
                                        clune_array **counts, clune_array **edges);
+
+/* The same, but gives each value's bin (int64): from 1, or 0 for one that is not counted. */
+CLUNE_API clune_status clune_histogram_bins(clune_array *array, const clune_histogram_desc *desc,
+                                            clune_array **bins, clune_array **edges);
 
 #endif

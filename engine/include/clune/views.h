@@ -39,6 +39,15 @@ CLUNE_API clune_status clune_expand_dims(clune_array *array, int axis, clune_arr
 CLUNE_API clune_status clune_broadcast_to(clune_array *array, const clune_shape *shape,
                                           clune_array **result);
 
+/* The elements at (i, i + offset) of two axes, which give way to a last axis along i. */
+CLUNE_API clune_status clune_diagonal(clune_array *array, int64_t offset, int row_axis,
+                                      int column_axis, clune_array **result);
+
+/* Every run of `size` elements along `axis` that starts at a multiple of `step`: that axis counts
+ * the runs, and a new last axis goes through each. The view cannot be written to. */
+CLUNE_API clune_status clune_windows(clune_array *array, int axis, int64_t size, int64_t step,
+                                     clune_array **result);
+
 /* The rest give new arrays. Rolls and pads fuse with what reads them. */
 
 /* One shift for each of `axes`; with NULL `axes`, one shift of the flattened array. */

@@ -20,6 +20,10 @@ static inline clune_array *held_last(const Held *held) {
   return held->arrays[held->count - 1];
 }
 
+static inline clune_operand integer_operand(int64_t value) {
+  return clune_scalar_operand(clune_integer(value));
+}
+
 /* Hands one of the arrays over to the caller, unless `result` is NULL. */
 void held_give(Held *held, const clune_array *array, clune_array **result);
 

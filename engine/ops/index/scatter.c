@@ -4,13 +4,11 @@
 #include "array/barrier.h"
 #include "clune/scan.h"
 #include "ops/common/arguments.h"
-#include "ops/fold/fold.h"
 #include "ops/index/each.h"
 #include "ops/index/exact_sums.h"
-#include "ops/sort/sort.h"
+#include "ops/index/ordering.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* So few writes take one item of a GPU less time than a sort. */
@@ -18,144 +16,36 @@ enum { SERIAL_LIMIT = 128 };
 /* Claims take less time than a sort only while they fit in the cache. */
 enum { CLAIM_LIMIT = 1 << 22 };
 
+typedef enum Update { REPLACE, ADD, LOWER, RAISE } Update;
+
 typedef struct Write {
   Selection selection;
-  bool adds;
+  Update update;
   Node *values; /* of the array's dtype */
 } Write;
 
-static clune_operand integer_operand(int64_t value) {
-  return clune_scalar_operand(clune_integer(value));
-}
-
 static SelectJob plain_job(const Write *write) {
-  if (!write->adds) return SELECT_PUT;
+  if (write->update == REPLACE) return SELECT_PUT;
+  if (write->update != ADD) return write->update == LOWER ? SELECT_LOWER : SELECT_RAISE;
   return write->selection.array->dtype == CLUNE_BOOL ? SELECT_PUT_TRUE : SELECT_ADD;
 }
 
-/* The flat position that each index selects; the extent for one that is skipped. */
-static clune_status positions_of(Held *held, const Selection *selection, clune_array **positions) {
-  *positions = selection->indices;
-  TRY(held_flatten(held, positions));
-  TRY(held_cast(held, positions, CLUNE_INT64));
-  clune_array *shift = *positions;
-  TRY(held_binary(held, &shift, CLUNE_LT, integer_operand(0)));
-  TRY(held_where(held, &shift, integer_operand(selection->wraps ? selection->extent : 0),
-                 integer_operand(-selection->origin)));
-  TRY(held_binary(held, positions, CLUNE_ADD, clune_array_operand(shift)));
-  TRY(held_cast(held, positions, CLUNE_UINT64));
-  TRY(held_binary(held, positions, CLUNE_MINIMUM, integer_operand(selection->extent)));
-  if (selection->extent <= UINT32_MAX) TRY(held_cast(held, positions, CLUNE_UINT32));
-  (*positions)->storage->bounds = (Bounds){true, 0, selection->extent};
-  return CLUNE_OK;
-}
-
-/* Whether each sorted position is the first, or the last, of those that equal it. */
-static clune_status mark_run_ends(Held *held, clune_array **sorted, bool first, int64_t extent) {
-  clune_array *neighbours = *sorted;
-  TRY(held_slice(held, &neighbours, !first, clune_array_size(*sorted) - 1));
-  TRY(held_extend(held, &neighbours, first, clune_integer(extent)));
-  return held_binary(held, sorted, CLUNE_NE, clune_array_operand(neighbours));
-}
-
-/* The writes in the order of their elements. The indices' storage remembers this, since a loop
- * often writes through the same ones. */
-typedef struct Ordering {
-  Memo memo;
-  Layout indices;
-  int64_t extent;
-  int origin;
-  bool wraps;
-  /* NULL until these indices have been used twice. */
-  clune_array *order;
-  clune_array *lasts;  /* each position, or the extent where the next write has the same */
-  clune_array *starts; /* true where the previous write has another */
-} Ordering;
-
-static void release_ordering(Memo *memo) {
-  Ordering *ordering = (Ordering *)memo;
-  clune_array_release(ordering->order);
-  clune_array_release(ordering->lasts);
-  clune_array_release(ordering->starts);
-  free(ordering);
-}
-
-static Ordering *remembered_ordering(const Selection *selection) {
-  Ordering *ordering = (Ordering *)selection->indices->storage->memo;
-  if (!ordering || ordering->memo.release != release_ordering) return NULL;
-  /* A capture records only its own work. */
-  const clune_context *context = selection->array->context;
-  if (ordering->order && context->tape && ordering->order->capture != context->capture) return NULL;
-  return layout_equal(&ordering->indices, &selection->indices->layout) &&
-                 ordering->extent == selection->extent && ordering->origin == selection->origin &&
-                 ordering->wraps == selection->wraps
-             ? ordering
-             : NULL;
-}
-
-static clune_status find_ordering(Held *held, const Selection *selection, Ordering *found) {
-  clune_array *positions;
-  Sorted sorted = {.wants_values = true, .wants_order = true};
-  TRY(positions_of(held, selection, &positions));
-  TRY(sort_last_axis(held, positions, &(clune_sort_desc){0}, &sorted));
-  found->order = sorted.order;
-  found->lasts = found->starts = sorted.values;
-  TRY(mark_run_ends(held, &found->starts, true, selection->extent));
-  TRY(mark_run_ends(held, &found->lasts, false, selection->extent));
-  return held_where(held, &found->lasts, clune_array_operand(sorted.values),
-                    integer_operand(selection->extent));
-}
-
-static clune_status remember_ordering(Held *held, Ordering *found, Ordering *kept) {
-  if (clune_array_size(found->order) <= UINT32_MAX)
-    TRY(held_cast(held, &found->order, CLUNE_UINT32));
-  TRY(clune_eval((clune_array *[]){found->order, found->lasts, found->starts}, 3));
-  held_give(held, found->order, &kept->order);
-  held_give(held, found->lasts, &kept->lasts);
-  held_give(held, found->starts, &kept->starts);
-  return CLUNE_OK;
-}
-
-/* The arrays of `found` last until the indices' storage is written. */
-static clune_status order_writes(Held *held, const Selection *selection, Ordering *found) {
-  Storage *storage = selection->indices->storage;
-  Ordering *kept = remembered_ordering(selection);
-  if (kept && kept->order) {
-    *found = *kept;
-    return CLUNE_OK;
-  }
-  TRY(find_ordering(held, selection, found));
-  bool is_shared = storage->buffer ? storage->buffer->shared : storage->pending->weight.shared;
-  if (is_shared || storage == selection->array->storage) return CLUNE_OK;
-  bool is_wanted = kept || held->context->tape;
-  if (!kept && (kept = malloc(sizeof *kept))) {
-    *kept = (Ordering){{release_ordering},
-                       selection->indices->layout,
-                       selection->extent,
-                       selection->origin,
-                       selection->wraps};
-    storage_remember(storage, &kept->memo);
-  }
-  if (!kept || !is_wanted ||
-      !fold_can_spare(held->context, 2 * clune_array_size(found->order), CLUNE_INT64))
-    return CLUNE_OK;
-  return remember_ordering(held, found, kept);
-}
-
-/* Running sums of the sorted values, which start afresh at each new position. */
-static clune_status sum_runs(Held *held, const Selection *selection, clune_array *starts,
-                             clune_array **values) {
+/* Running results of the sorted values, which start afresh at each new position. */
+static clune_status combine_runs(Held *held, const Selection *selection, Update update,
+                                 clune_array *starts, clune_array **values) {
+  static const clune_cumulative scans[] = {
+      [ADD] = CLUNE_CUMSUM, [LOWER] = CLUNE_CUMMIN, [RAISE] = CLUNE_CUMMAX};
   clune_shape aligned = {selection->shape.ndim - selection->first_axis, {clune_array_size(starts)}};
   for (int axis = 1; axis < aligned.ndim; axis++) aligned.dims[axis] = 1;
   clune_scan_desc desc = {
       .axis = &selection->first_axis, .segments = starts, .dtype = (*values)->dtype};
   TRY(held_reshape(held, &desc.segments, aligned));
-  TRY(clune_scan(*values, CLUNE_CUMSUM, &desc, held_next(held)));
+  TRY(clune_scan(*values, scans[update], &desc, held_next(held)));
   *values = held_last(held);
   return CLUNE_OK;
 }
 
-/* Only the last write of each run is made. When adding, it carries the sum of the run. */
+/* Only the last write of each run is made. It carries the result of the whole run. */
 static clune_status write_sorted(Held *held, const Write *write) {
   const Selection *given = &write->selection;
   Ordering ordering;
@@ -169,7 +59,8 @@ static clune_status write_sorted(Held *held, const Write *write) {
   clune_array *values = held_last(held);
   TRY(held_reshape(held, &values, lasts.shape));
   TRY(held_take(held, &values, ordering.order, lasts.first_axis));
-  if (write->adds) TRY(sum_runs(held, &lasts, ordering.starts, &values));
+  if (write->update != REPLACE)
+    TRY(combine_runs(held, &lasts, write->update, ordering.starts, &values));
 
   TRY(node_of_array(values, &node));
   clune_status status = selection_write(&lasts, plain_job(write), node, false);
@@ -234,7 +125,11 @@ static clune_status write_on_device(Held *held, const Write *write) {
   if (job == SELECT_ADD && exact_sums_suit(selection))
     return exact_sums_add(held, selection, write->values);
   clune_dtype dtype = selection->array->dtype;
-  if (job == SELECT_PUT || !dtype_is_integer(dtype) || dtype_size(dtype) < 4)
+  if (write->update >= LOWER && dtype_size(dtype) == 4) {
+    job = job == SELECT_LOWER ? SELECT_LOWER_ATOMIC_32 : SELECT_RAISE_ATOMIC_32;
+    return selection_write(selection, job, write->values, false);
+  }
+  if (job != SELECT_ADD || !dtype_is_integer(dtype) || dtype_size(dtype) < 4)
     return write_sorted(held, write);
   job = dtype_size(dtype) == 4 ? SELECT_ADD_ATOMIC_32 : SELECT_ADD_ATOMIC_64;
   return selection_write(selection, job, write->values, false);
@@ -267,14 +162,15 @@ static clune_status write_checked(Held *held, const Write *write, clune_array *s
 
   int64_t places[HOST_SELECTION_LIMIT];
   bool known = !source || (source->dtype == selection->array->dtype && array_host_values(source));
-  if (!write->adds && known && selection_places(selection, places))
+  if (write->update == REPLACE && known && selection_places(selection, places))
     return put_on_host(held, write, source, places);
   return write_on_device(held, write);
 }
 
-static clune_status write_selection(const Selection *selection, clune_operand values, bool adds) {
+static clune_status write_selection(const Selection *selection, clune_operand values,
+                                    Update update) {
   clune_array *array = selection->array;
-  Write write = {*selection, adds};
+  Write write = {*selection, update};
   Held held = {array->context};
   clune_array view;
   TRY(assign_prepare(array, &values, selection->shape.ndim, &view));
@@ -284,18 +180,33 @@ static clune_status write_selection(const Selection *selection, clune_operand va
   return held_release(&held, status);
 }
 
-clune_status clune_put(clune_array *array, clune_array *indices, clune_operand values,
-                       const clune_index_desc *desc) {
+static clune_status update_at(clune_array *array, clune_array *indices, clune_operand values,
+                              const clune_index_desc *desc, Update update) {
   Selection selection;
   TRY(selection_describe(array, indices, desc, &selection));
-  return write_selection(&selection, values, false);
+  if (update >= LOWER && dtype_is_complex(array->dtype))
+    return INVALID(array->context, "the target must be real, got %s", dtype_name(array->dtype));
+  return write_selection(&selection, values, update);
+}
+
+clune_status clune_put(clune_array *array, clune_array *indices, clune_operand values,
+                       const clune_index_desc *desc) {
+  return update_at(array, indices, values, desc, REPLACE);
 }
 
 clune_status clune_add_at(clune_array *array, clune_array *indices, clune_operand values,
                           const clune_index_desc *desc) {
-  Selection selection;
-  TRY(selection_describe(array, indices, desc, &selection));
-  return write_selection(&selection, values, true);
+  return update_at(array, indices, values, desc, ADD);
+}
+
+clune_status clune_min_at(clune_array *array, clune_array *indices, clune_operand values,
+                          const clune_index_desc *desc) {
+  return update_at(array, indices, values, desc, LOWER);
+}
+
+clune_status clune_max_at(clune_array *array, clune_array *indices, clune_operand values,
+                          const clune_index_desc *desc) {
+  return update_at(array, indices, values, desc, RAISE);
 }
 
 clune_status clune_put_span(clune_array *array, clune_span span, clune_operand values) {
@@ -305,7 +216,7 @@ clune_status clune_put_span(clune_array *array, clune_span span, clune_operand v
   Selection selection;
   clune_status status = span_select(&held, array, span, &view, &selection);
   if (status == CLUNE_OK)
-    status = view ? clune_assign(view, values) : write_selection(&selection, values, false);
+    status = view ? clune_assign(view, values) : write_selection(&selection, values, REPLACE);
   return held_release(&held, status);
 }
 
@@ -346,7 +257,7 @@ static clune_status put_mask(Held *held, clune_array *array, clune_array *mask,
     return INVALID(held->context,
                    "the mask is true in %" PRId64 " places, but the values have shape %s", count,
                    shape_text(&given).text);
-  return write_selection(&selection, values, false);
+  return write_selection(&selection, values, REPLACE);
 }
 
 clune_status clune_put_mask(clune_array *array, clune_array *mask, clune_operand values) {

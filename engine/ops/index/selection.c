@@ -183,8 +183,9 @@ typedef struct Visit {
 
 static void write_prelude(Text *text, const void *data) {
   static const char *const jobs[] = {
-      "CHECK", "WATCH",         "TAKE",          "PUT",           "PUT_TRUE",
-      "ADD",   "ADD_ATOMIC_32", "ADD_ATOMIC_64", "MAX_ATOMIC_32", "ADD_EXACTLY"};
+      "CHECK",           "WATCH",          "TAKE",          "PUT",         "PUT_TRUE", "ADD",
+      "ADD_ATOMIC_32",   "ADD_ATOMIC_64",  "MAX_ATOMIC_32", "ADD_EXACTLY", "LOWER",    "RAISE",
+      "LOWER_ATOMIC_32", "RAISE_ATOMIC_32"};
   const Variant *variant = data;
   if (variant->job == SELECT_WATCH) index_fault_write_source(text);
   text_format(text, "#define %s\n#define AXES %d\ntypedef %s Item;\n%s", jobs[variant->job],
@@ -273,11 +274,11 @@ clune_status selection_read(const Selection *selection, const Region *target) {
 clune_status selection_write(const Selection *selection, SelectJob job, Node *values, bool serial) {
   clune_dtype dtype = selection->array->dtype;
   /* Unsigned sums wrap, where signed ones would be undefined. */
-  Visit visit = {
-      .variant = {job, job == SELECT_PUT || dtype_is_inexact(dtype) ? dtype : bits_of(dtype)},
-      .request = {.shape = &selection->shape, .input_count = 3},
-      .inputs[2] = values,
-      .serial = serial};
+  bool keeps_dtype = job == SELECT_PUT || job >= SELECT_LOWER || dtype_is_inexact(dtype);
+  Visit visit = {.variant = {job, keeps_dtype ? dtype : bits_of(dtype)},
+                 .request = {.shape = &selection->shape, .input_count = 3},
+                 .inputs[2] = values,
+                 .serial = serial};
   Region target = {0};
   clune_status status = make_inputs(selection, &visit);
   if (status == CLUNE_OK) status = barrier_update(selection->array, &target);

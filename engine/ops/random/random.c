@@ -12,7 +12,7 @@
 #include <sys/random.h>
 
 extern const char embedded_random123_philox_cl[], embedded_random_draw_cl[],
-    embedded_random_draw_float64_cl[];
+    embedded_random_draw_float64_cl[], embedded_random_poisson_cl[];
 
 /* Arrays up to this size are drawn at once: fusing them would take a compile an expression. */
 enum { SMALL_DRAW = 1024 };
@@ -33,6 +33,8 @@ static const Distribution normal_32 = {ROUTINE("normal_float", NULL), CLUNE_FLOA
 static const Distribution normal_64 = {ROUTINE_64("normal_double"), CLUNE_FLOAT64, 2};
 static const Distribution narrow = {ROUTINE("narrow_integer", NULL), CLUNE_UINT64, 2};
 static const Distribution wide = {ROUTINE("wide_integer", NULL), CLUNE_UINT64, 1};
+static const Distribution poisson = {
+    {"philox_poisson", {embedded_random123_philox_cl, embedded_random_poisson_cl}}, CLUNE_INT64, 1};
 
 typedef struct Draw {
   clune_context *context;
@@ -42,6 +44,7 @@ typedef struct Draw {
   clune_array **result;
   const Distribution *distribution;
   Element parameters[2];
+  const clune_operand *varying; /* a float32 in place of the first parameter */
   Bounds bounds;
 } Draw;
 
@@ -88,7 +91,8 @@ static clune_status make_nodes(const Draw *draw, Node **nodes) {
   Layout positions = layout_dense(draw->shape);
   TRY(node_index(draw->context, &positions, &nodes[0]));
   TRY(make_state(draw, nodes + 1));
-  for (int k = 0; k < 2; k++)
+  if (draw->varying) TRY(node_of_operand(draw->context, draw->varying, CLUNE_FLOAT32, &nodes[4]));
+  for (int k = draw->varying ? 1 : 0; k < 2; k++)
     TRY(node_scalar(draw->context, distribution->dtype, &draw->parameters[k], &nodes[4 + k]));
   TRY(node_call(&distribution->routine, distribution->dtype, nodes, OPERANDS, &nodes[OPERANDS]));
   return node_cast(nodes[OPERANDS], draw->dtype, &nodes[NODES - 1]);
@@ -174,5 +178,23 @@ clune_status clune_random_integers(clune_context *context, clune_rng *rng, const
   memcpy(&draw.parameters[1], &span, sizeof span);
   draw.distribution = span <= UINT32_MAX ? &narrow : &wide;
   draw.bounds = (Bounds){!is_uint64 || high >= 0, low, high};
+  return finish_draw(&draw);
+}
+
+clune_status clune_random_poisson(clune_context *context, clune_rng *rng, const clune_shape *shape,
+                                  clune_operand mean, clune_array **result) {
+  Draw draw = {context, rng, shape, CLUNE_INT64, result, &poisson, .varying = &mean};
+  TRY(check_draw(&draw));
+  if (mean.array) {
+    TRY(array_check_in(context, mean.array));
+    TRY(shape_check_broadcast(&mean.array->layout.shape, shape, &context->error));
+  }
+  if ((mean.array ? dtype_kind(mean.array->dtype) : mean.scalar.kind) == CLUNE_KIND_COMPLEX)
+    return INVALID(context, "the mean must be real");
+  double number = mean.array ? 0 : scalar_real(mean.scalar);
+  if (!(number >= 0 && number <= CLUNE_MAX_POISSON_MEAN))
+    return INVALID(context, "the mean must be from 0 to 1e12");
+  int64_t limit = (int64_t)CLUNE_MAX_POISSON_MEAN;
+  memcpy(&draw.parameters[1], &limit, sizeof limit);
   return finish_draw(&draw);
 }

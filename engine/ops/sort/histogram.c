@@ -2,6 +2,7 @@
 #include "ops/common/arguments.h"
 #include "ops/index/each.h"
 #include "ops/sort/sort.h"
+#include "runtime/budget.h"
 #include "runtime/transfer.h"
 
 #include <inttypes.h>
@@ -204,24 +205,51 @@ static clune_status keep_below_saturation(Held *held, clune_array **array, doubl
   return held_binary(held, array, CLUNE_MINIMUM, clune_scalar_operand(below));
 }
 
-static clune_status histogram(Held *held, clune_array *array, const clune_histogram_desc *desc,
-                              clune_array **counts, clune_array **edges) {
+static clune_status find_bins(Held *held, clune_array *array, const Bins *bins) {
+  clune_array *starts = bins->limits, *end = bins->limits;
+  TRY(held_cast(held, &array, bins->limits->dtype));
+  TRY(held_slice(held, &starts, 0, bins->count));
+  TRY(held_slice(held, &end, bins->count, 1));
+  TRY(held_reshape(held, &end, (clune_shape){0}));
+  TRY(clune_searchsorted(starts, clune_array_operand(array),
+                         &(clune_search_desc){.side = CLUNE_SIDE_RIGHT}, held_next(held)));
+  clune_operand found = clune_array_operand(held_last(held));
+  TRY(held_binary(held, &array, CLUNE_LE, clune_array_operand(end)));
+  return held_where(held, &array, found, clune_scalar_operand(clune_integer(0)));
+}
+
+/* Leaves its result as the last array held. */
+typedef clune_status Use(Held *held, clune_array *array, const Bins *bins);
+
+static clune_status use_bins(Held *held, clune_array *array, const clune_histogram_desc *desc,
+                             Use *use, clune_array **result, clune_array **edges) {
   Bins bins;
+  TRY(budget_allow(held->context, (double)clune_array_size(array)));
   TRY(desc->edges ? given_bins(held, array, desc, &bins) : even_bins(held, array, desc, &bins));
   if (desc->has_range) TRY(keep_below_saturation(held, &array, desc->high));
-  TRY(count_values(held, array, &bins));
-  held_give(held, held_last(held), counts);
+  TRY(use(held, array, &bins));
+  held_give(held, held_last(held), result);
   held_give(held, bins.edges, edges);
   return CLUNE_OK;
 }
 
-clune_status clune_histogram(clune_array *array, const clune_histogram_desc *desc,
-                             clune_array **counts, clune_array **edges) {
+static clune_status histogram(clune_array *array, const clune_histogram_desc *desc, Use *use,
+                              clune_array **result, clune_array **edges) {
   TRY(array_check(array));
-  TRY(result_check(array->context, counts));
+  TRY(result_check(array->context, result));
   if (dtype_is_complex(array->dtype))
     return INVALID(array->context, "the values must be real, got %s", dtype_name(array->dtype));
   const clune_histogram_desc defaults = {0};
   Held held = {array->context};
-  return held_release(&held, histogram(&held, array, desc ? desc : &defaults, counts, edges));
+  return held_release(&held, use_bins(&held, array, desc ? desc : &defaults, use, result, edges));
+}
+
+clune_status clune_histogram(clune_array *array, const clune_histogram_desc *desc,
+                             clune_array **counts, clune_array **edges) {
+  return histogram(array, desc, count_values, counts, edges);
+}
+
+clune_status clune_histogram_bins(clune_array *array, const clune_histogram_desc *desc,
+                                  clune_array **bins, clune_array **edges) {
+  return histogram(array, desc, find_bins, bins, edges);
 }

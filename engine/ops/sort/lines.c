@@ -269,21 +269,32 @@ static clune_status sort_by_best_method(Sorter *sorter) {
   return sort_by_chunks(sorter);
 }
 
+static Variant variant_of(clune_dtype dtype) {
+  return (Variant){.bytes = (uint16_t)dtype_size(dtype), .is_float = dtype_is_inexact(dtype)};
+}
+
+void sort_write_common(Text *text, clune_dtype dtype) {
+  Variant variant = variant_of(dtype);
+  write_prelude(text, &variant);
+}
+
+cl_ulong sort_flip(clune_dtype dtype, bool descending) {
+  cl_ulong flip = (cl_ulong)(dtype_kind(dtype) == CLUNE_KIND_SIGNED) << (8 * dtype_size(dtype) - 1);
+  return descending ? ~flip : flip;
+}
+
 clune_status sort_lines(clune_context *context, const SortJob *job) {
-  size_t bytes = dtype_size(job->dtype);
-  cl_ulong flip = (cl_ulong)(dtype_kind(job->dtype) == CLUNE_KIND_SIGNED) << (8 * bytes - 1);
   Sorter sorter = {.context = context,
                    .job = job,
-                   .variant = {.bytes = (uint16_t)bytes,
-                               .is_float = dtype_is_inexact(job->dtype),
-                               .indexed = job->order != NULL,
-                               .wide = job->length > UINT32_MAX},
+                   .variant = variant_of(job->dtype),
                    .whole = {.source = job->source,
                              .target = job->values,
                              .to = job->order,
                              .length = (cl_ulong)job->length,
-                             .flip = job->descending ? ~flip : flip,
+                             .flip = sort_flip(job->dtype, job->descending),
                              .origin = job->origin}};
+  sorter.variant.indexed = job->order != NULL;
+  sorter.variant.wide = job->length > UINT32_MAX;
   clune_status status = sort_by_best_method(&sorter);
   for (int i = 0; i < sorter.block_count; i++) pool_give(context, sorter.blocks[i]);
   return status;

@@ -17,4 +17,8 @@ typedef struct SortJob {
 
 clune_status sort_lines(clune_context *context, const SortJob *job);
 
+/* For other kernels that order elements: kernels/sort/common.cl, and the `flip` that it takes. */
+void sort_write_common(Text *text, clune_dtype dtype);
+cl_ulong sort_flip(clune_dtype dtype, bool descending);
+
 #endif

@@ -1,3 +1,4 @@
+#include "array/run/spelling.h"
 #include "ops/common/arguments.h"
 #include "ops/index/each.h"
 #include "ops/sort/sort.h"
@@ -6,10 +7,18 @@
 
 extern const char embedded_sort_search_cl[];
 
-enum { COPY_PART = 16 };
+/* The table is read where it lies, and in its own dtype: a look-up must not cost a copy. */
+typedef struct SearchTypes {
+  clune_dtype stored, compared;
+} SearchTypes;
 
-static void write_prelude(Text *text, const void *is_complex) {
-  if (*(const bool *)is_complex) text_add(text, "#define COMPLEX\n");
+static void write_prelude(Text *text, const void *data) {
+  const SearchTypes *types = data;
+  if (dtype_is_complex(types->compared)) text_add(text, "#define COMPLEX\n");
+  text_format(text, "typedef %s Stored;\n#define AS_COMPARED(element) ",
+              dtype_kernel_type(types->stored, 1).text);
+  spell_cast(text, "(element)", types->stored, types->compared, 1);
+  text_add(text, "\n");
   text_add(text, embedded_index_each_cl);
 }
 
@@ -21,7 +30,7 @@ static clune_status launch_search(Held *held, clune_array *sorted, Node *values,
   TRY(array_region(sorted, &table));
   TRY(array_new(context, shape, CLUNE_INT64, held_next(held), &places));
 
-  bool is_complex = dtype_is_complex(sorted->dtype);
+  SearchTypes types = {sorted->dtype, values->dtype};
   FusionRequest request = {.shape = shape,
                            .width = 1,
                            .inputs = &values,
@@ -30,19 +39,20 @@ static clune_status launch_search(Held *held, clune_array *sorted, Node *values,
                            .output_count = 1};
   KernelRecipe recipe = {.name = "searchsorted",
                          .source = embedded_sort_search_cl,
+                         .key = &types,
+                         .key_size = sizeof types,
                          .group = each_group(context),
                          .write = write_prelude,
-                         .data = &is_complex};
+                         .data = &types};
   Plan plan;
   Kernel *kernel;
   TRY(fusion_plan(context, &request, &plan));
   TRY(fusion_kernel(&plan, &recipe, &kernel));
-  cl_long length = clune_array_size(sorted), offset = table.layout.offset,
-          stride = table.layout.strides[0];
+  cl_long length = clune_array_size(sorted);
   cl_int right = desc->side == CLUNE_SIDE_RIGHT, origin = desc->origin;
   Argument arguments[] = {MEMORY_ARGUMENT(table.memory),
-                          ARGUMENT(offset),
-                          ARGUMENT(stride),
+                          ARGUMENT(table.layout.offset),
+                          ARGUMENT(table.layout.strides[0]),
                           ARGUMENT(length),
                           ARGUMENT(right),
                           ARGUMENT(origin)};
@@ -77,13 +87,6 @@ static clune_status search(Held *held, clune_array *sorted, clune_operand values
   clune_dtype dtype;
   TRY(clune_result_type(context, (clune_operand[]){clune_array_operand(sorted), values}, 2,
                         &dtype));
-  /* Many searches of a view with gaps would miss the cache more often than its copy costs. */
-  if (sorted->dtype == dtype && !layout_is_dense(&sorted->layout) &&
-      shape_size(&shape) > length / COPY_PART) {
-    TRY(clune_copy(sorted, held_next(held)));
-    sorted = held_last(held);
-  }
-  TRY(held_cast(held, &sorted, dtype));
   Node *node;
   TRY(each_input(context, values, dtype, &node));
   clune_status status = launch_search(held, sorted, node, desc);

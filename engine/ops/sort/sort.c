@@ -125,9 +125,13 @@ static clune_status complex_key(Held *held, clune_array **array, ComplexKey key)
   return held_binary(held, array, CLUNE_ADD, clune_array_operand(imag));
 }
 
-/* Puts `*array` in the order of each line's `order`, where `starts` has the lines' positions. */
-static clune_status reorder(Held *held, clune_array **array, clune_array *order,
-                            clune_array *starts) {
+clune_status sort_take_in_lines(Held *held, clune_array **array, clune_array *order) {
+  clune_shape lines = (*array)->layout.shape;
+  lines.dims[lines.ndim - 1] = 1;
+  TRY(clune_range(held->context, clune_integer(0), clune_integer(clune_array_size(*array) - 1),
+                  clune_integer(line_length(*array)), CLUNE_INT64, held_next(held)));
+  clune_array *starts = held_last(held);
+  TRY(held_reshape(held, &starts, lines));
   TRY(held_binary(held, &order, CLUNE_ADD, clune_array_operand(starts)));
   TRY(clune_take(*array, order, &(clune_index_desc){.mode = CLUNE_INDEX_SKIP}, held_next(held)));
   *array = held_last(held);
@@ -135,14 +139,13 @@ static clune_status reorder(Held *held, clune_array **array, clune_array *order,
 }
 
 /* Replaces the caller's own references in `sorted` by those of one more sort. */
-static clune_status sort_by_key(Held *held, ComplexKey key, bool descending, clune_array *starts,
-                                Sorted *sorted) {
+static clune_status sort_by_key(Held *held, ComplexKey key, bool descending, Sorted *sorted) {
   clune_array *keys = sorted->values, *values = sorted->values, *order = sorted->order;
   Sorted step = {.wants_order = true};
   TRY(complex_key(held, &keys, key));
   TRY(sort_reals(held, keys, &(clune_sort_desc){.descending = descending}, &step));
-  TRY(reorder(held, &values, step.order, starts));
-  if (order) TRY(reorder(held, &order, step.order, starts));
+  TRY(sort_take_in_lines(held, &values, step.order));
+  if (order) TRY(sort_take_in_lines(held, &order, step.order));
   clune_array_release(sorted->values);
   clune_array_release(sorted->order);
   held_give(held, values, &sorted->values);
@@ -152,17 +155,10 @@ static clune_status sort_by_key(Held *held, ComplexKey key, bool descending, clu
 
 static clune_status sort_complex(Held *held, clune_array *array, const clune_sort_desc *desc,
                                  Sorted *sorted) {
-  clune_shape lines = array->layout.shape;
-  lines.dims[lines.ndim - 1] = 1;
-  TRY(clune_range(held->context, clune_integer(0), clune_integer(clune_array_size(array) - 1),
-                  clune_integer(line_length(array)), CLUNE_INT64, held_next(held)));
-  clune_array *starts = held_last(held);
-  TRY(held_reshape(held, &starts, lines));
-
   clune_status status = clune_view(array, &sorted->values);
   for (ComplexKey key = BY_IMAG; key < COMPLEX_KEYS && status == CLUNE_OK; key++) {
     Held step = {held->context};
-    status = held_release(&step, sort_by_key(&step, key, desc->descending, starts, sorted));
+    status = held_release(&step, sort_by_key(&step, key, desc->descending, sorted));
   }
   *held_next(held) = sorted->values;
   *held_next(held) = sorted->order;
@@ -179,7 +175,8 @@ clune_status sort_last_axis(Held *held, clune_array *array, const clune_sort_des
   return sort_reals(held, array, desc, sorted);
 }
 
-static clune_status swap_with_last(Held *held, clune_array **array, int axis) {
+clune_status sort_swap_with_last(Held *held, clune_array **array, int axis) {
+  if (axis == (*array)->layout.shape.ndim - 1) return CLUNE_OK;
   Layout layout = layout_swap_with_last(&(*array)->layout, axis);
   TRY(array_view(*array, &layout, held_next(held)));
   *array = held_last(held);
@@ -192,13 +189,13 @@ static clune_status sort_along(Held *held, clune_array *array, int axis,
   if (ndim == 0) return INVALID(held->context, "an array with no axes cannot be sorted");
   TRY(axis_resolve(axis, ndim, &axis, &held->context->error));
   TRY(origin_check(held->context, desc->origin));
-  if (axis != ndim - 1) TRY(swap_with_last(held, &array, axis));
+  TRY(sort_swap_with_last(held, &array, axis));
 
   Sorted sorted = {.wants_values = !indices, .wants_order = indices};
   TRY(sort_last_axis(held, array, desc, &sorted));
   clune_array *answer = indices ? sorted.order : sorted.values;
   if (axis != ndim - 1) {
-    TRY(swap_with_last(held, &answer, axis));
+    TRY(sort_swap_with_last(held, &answer, axis));
     TRY(clune_copy(answer, held_next(held)));
     answer = held_last(held);
   }

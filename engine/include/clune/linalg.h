@@ -1,0 +1,51 @@
+/* Factorisations. Each takes matrices in the last two axes of a float or complex array, and does
+ * each of the batch alone. Lua's cl.linalg is made of these and of clune_matmul. */
+#ifndef CLUNE_LINALG_H
+#define CLUNE_LINALG_H
+
+#include "types.h"
+
+/* On the device, with no wait. One group does a whole matrix, so these suit small or narrow ones:
+ * split a large one into blocks. */
+
+/* LU with partial pivoting, for matrices no wider than they are tall. `factors` has U on and above
+ * the diagonal, and below it L, whose own diagonal is ones. Row i of their product is row `rows[i]`
+ * (int32, from 0) of the matrix, and `signs` (int32) is -1 for an odd permutation, else 1. A
+ * singular matrix leaves a zero on the diagonal. */
+CLUNE_API clune_status clune_lu(clune_array *matrices, clune_array **factors, clune_array **rows,
+                                clune_array **signs);
+
+/* The lower factor, from the lower triangle. A matrix that is not positive definite leaves NaN on
+ * the diagonal. */
+CLUNE_API clune_status clune_cholesky(clune_array *matrices, clune_array **factors);
+
+typedef struct clune_triangle_desc {
+  bool upper;
+  bool unit_diagonal; /* taken as ones, and not read */
+  uint64_t reserved[4];
+} clune_triangle_desc;
+
+/* Solves for each column of `right`, which has the batch and the dtype of `triangles`. */
+CLUNE_API clune_status clune_solve_triangular(clune_array *triangles, clune_array *right,
+                                              const clune_triangle_desc *desc,
+                                              clune_array **result);
+
+/* On the host, in double precision, by LAPACKE, which is loaded on first use. Waits. */
+
+typedef enum clune_decomposition {
+  CLUNE_QR,              /* q, r */
+  CLUNE_SVD,             /* u, singular values from the largest, vh */
+  CLUNE_SINGULAR_VALUES, /* those alone */
+  CLUNE_EIGH, /* from the lower triangle: eigenvalues from the least, and columns of vectors */
+  CLUNE_EIGVALSH,
+  CLUNE_EIG, /* both complex */
+  CLUNE_EIGVALS,
+  CLUNE_DECOMPOSITION_END
+} clune_decomposition;
+
+/* `results` has room for three, and gets NULL where there are fewer. `complete` makes q, u and vh
+ * square. A matrix that is not finite gives NaN. CLUNE_UNSUPPORTED without LAPACKE. */
+CLUNE_API clune_status clune_decompose(clune_array *matrices, clune_decomposition kind,
+                                       bool complete, clune_array **results);
+
+#endif

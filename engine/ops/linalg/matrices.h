@@ -1,0 +1,19 @@
+/* What the factorisations share. */
+#ifndef OPS_LINALG_MATRICES_H
+#define OPS_LINALG_MATRICES_H
+
+#include "ops/common/held.h"
+
+typedef struct Matrices {
+  clune_shape batch;
+  int64_t count, rows, columns;
+} Matrices;
+
+/* Refuses too few axes, a dtype that is no float or complex one, and more than 2^31 - 1 elements in
+ * a matrix. */
+clune_status matrix_batch_of(clune_array *array, bool square, Matrices *matrices);
+
+/* The batch's shape with up to two more axes; a size of -1 adds none. */
+clune_shape matrices_shape(const Matrices *matrices, int64_t rows, int64_t columns);
+
+#endif
