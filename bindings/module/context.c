@@ -18,6 +18,7 @@ static void push_device(lua_State *L, clune_device_info device) {
   lua_createtable(L, 0, 6);
   set_string(L, "name", device.name);
   set_string(L, "platform", device.platform);
+  set_string(L, "driver", device.driver);
   set_string(L, "type",
              device.type == CLUNE_DEVICE_GPU   ? "gpu"
              : device.type == CLUNE_DEVICE_CPU ? "cpu"

@@ -77,6 +77,14 @@ static int manage_cache(lua_State *L, Arguments arguments) {
   return EXIT_SUCCESS;
 }
 
+void push_command_words(lua_State *L, Arguments arguments) {
+  lua_newtable(L);
+  for (int i = 2; i < arguments.count; i++) {
+    lua_pushstring(L, arguments.words[i]);
+    lua_rawseti(L, -2, i - 1);
+  }
+}
+
 /* The viewer is a module that may not be installed; it returns the exit status. */
 static int view_demo(lua_State *L, Arguments arguments) {
   lua_getglobal(L, "require");
@@ -86,11 +94,7 @@ static int view_demo(lua_State *L, Arguments arguments) {
     return EXIT_FAILURE;
   }
   lua_getfield(L, -1, "main");
-  lua_newtable(L);
-  for (int i = 2; i < arguments.count; i++) {
-    lua_pushstring(L, arguments.words[i]);
-    lua_rawseti(L, -2, i - 1);
-  }
+  push_command_words(L, arguments);
   return call_and_report(L, 1, 1) ? (int)lua_tointeger(L, -1) : EXIT_FAILURE;
 }
 
@@ -113,6 +117,8 @@ static const struct {
     {"--check", NULL, check_script, " SCRIPT [ARGUMENT]...",
      "run a script under Oclgrind, to find its kernels' bad accesses and races"},
     {"devices", NULL, list_devices, "", "list the OpenCL devices"},
+    {"selftest", NULL, run_selftest, " [FAMILY]...",
+     "check the device in use against known answers"},
     {"cache", NULL, manage_cache, " [clear]", "show or empty the cache of built kernels"},
     {"--version", "-v", print_version, "", "print the version"},
     {"--help", "-h", print_help, "", "print this help"},

@@ -26,6 +26,11 @@ Command run_scripts;
 /* The same under Oclgrind, whose findings make it fail. */
 Command check_script;
 
+Command run_selftest;
+
+/* Pushes a list of the words after the subcommand's name. */
+void push_command_words(lua_State *L, Arguments arguments);
+
 /* Prints "clune: message" and a pointer to --help. Returns EXIT_USAGE. */
 int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -16,6 +16,7 @@ _G.cl = cl
 ---@class clune.Device
 ---@field name string
 ---@field platform string
+---@field driver string its version
 ---@field type "gpu"|"cpu"|"other"
 ---@field memory integer in bytes
 ---@field max_group integer the largest work-group size

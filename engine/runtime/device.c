@@ -56,6 +56,7 @@ static void ask_identity(Query *query, Device *device) {
   info->type = classify(device->types);
   ask_text(query, OF_DEVICE, CL_DEVICE_NAME, info->name, sizeof info->name);
   ask_text(query, OF_PLATFORM, CL_PLATFORM_NAME, info->platform, sizeof info->platform);
+  ask_text(query, OF_DEVICE, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
   ask_text(query, OF_DEVICE, CL_DRIVER_VERSION, device->versions, sizeof device->versions);
   ask_text(query, OF_DEVICE, CL_DEVICE_VERSION, device->versions, sizeof device->versions);
   ask_text(query, OF_PLATFORM, CL_PLATFORM_VERSION, device->versions, sizeof device->versions);
@@ -76,7 +77,7 @@ static void ask_abilities(Query *query, Device *device) {
   device->traits.unified_memory = unified;
   device->traits.gpu_shaped = device->info.type != CLUNE_DEVICE_CPU;
   device->traits.nvidia = strstr(device->info.platform, "NVIDIA") != NULL;
-  device->traits.quirks = quirks_of(&device->info, device->versions);
+  device->traits.quirks = quirks_of(&device->info);
   device->traits.checks_memory = strstr(device->info.platform, "Oclgrind") != NULL;
 }
 

@@ -45,6 +45,7 @@ static cl_int compile(clune_context *context, cl_program program, const char *op
   /* PoCL refuses this option, but splits at spaces alone, so it lets one through behind a tab. */
   if (has_quirk(context, QUIRK_COUNTS_ERRORS))
     text_add(&all, "-DCLUNE_QUIET\t-fno-caret-diagnostics ");
+  if (has_quirk(context, QUIRK_SPOILS_INLINED)) text_add(&all, "-Dalways_inline= ");
   if (options) text_add(&all, options);
   cl_int code = all.failed
                     ? CL_OUT_OF_HOST_MEMORY

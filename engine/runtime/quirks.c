@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NVIDIA = 1 << 0, POCL = 1 << 1, POCL_7 = 1 << 2, INTEL_CPU = 1 << 3 };
+enum { NVIDIA = 1 << 0, POCL = 1 << 1, POCL_7 = 1 << 2, INTEL_CPU = 1 << 3, RUSTICL = 1 << 4 };
 
 static const struct {
   unsigned driver;
@@ -15,6 +15,7 @@ static const struct {
     {POCL, "Portable Computing Language"},
     {POCL_7, "Portable Computing Language", .since = 7},
     {INTEL_CPU, "Intel", CLUNE_DEVICE_CPU},
+    {RUSTICL, "rusticl"},
 };
 
 #define QUIRK_ROW(quirk, drivers) {#quirk, drivers},
@@ -34,8 +35,8 @@ static unsigned recognize(const clune_device_info *device, long version) {
   return found;
 }
 
-Quirks quirks_of(const clune_device_info *device, const char *driver_version) {
-  unsigned driver = recognize(device, strtol(driver_version, NULL, 10));
+Quirks quirks_of(const clune_device_info *device) {
+  unsigned driver = recognize(device, strtol(device->driver, NULL, 10));
   Quirks quirks = 0;
   for (int quirk = 0; quirk < QUIRK_END; quirk++)
     if (table[quirk].drivers & driver) quirks |= (Quirks)1 << quirk;

@@ -14,6 +14,8 @@
   /* A value that was loaded before a barrier is loaded again after it, when it may have changed. \
    */                                                                                             \
   ROW(QUIRK_REPEATS_LOADS, POCL_7)                                                                \
+  /* A loop in a function marked always_inline reads from the wrong places. */                    \
+  ROW(QUIRK_SPOILS_INLINED, RUSTICL)                                                              \
   /* The compiler counts its errors on stderr, unless carets are off. */                          \
   ROW(QUIRK_COUNTS_ERRORS, POCL)                                                                  \
   /* The build log reports progress, or warns of every kernel. */                                 \
@@ -31,7 +33,7 @@ typedef enum Quirk { QUIRK_TABLE(CLUNE_ENUMERATOR) QUIRK_END } Quirk;
 
 typedef uint32_t Quirks; /* a bit for each */
 
-Quirks quirks_of(const clune_device_info *device, const char *driver_version);
+Quirks quirks_of(const clune_device_info *device);
 
 /* Sets what only the environment can tell a driver. Needs the process lock. False without memory.
  */

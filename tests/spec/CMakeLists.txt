@@ -10,3 +10,5 @@ foreach(spec IN LISTS specs)
   string(REPLACE " " ";" labels "${labels}")
   set_tests_properties(${name} PROPERTIES LABELS "spec;${labels}")
 endforeach()
+
+add_test(NAME selftest COMMAND clune_program selftest)

@@ -18,7 +18,8 @@ typedef struct clune_device_info {
   uint64_t memory;
   size_t max_group;
   bool float64;
-  uint64_t reserved[8];
+  uint64_t reserved[2];
+  char driver[48]; /* its version */
 } clune_device_info;
 
 /* Describes up to `capacity` devices and counts all of them. With none, the status is
