@@ -8,7 +8,8 @@
 ---@field lacks? fun(device: clune.Device): string|false why the device cannot run it
 ---@field small? boolean small arrays take their own paths
 
--- Primes, so that every vector, tile and chunk leaves a remainder. LONG is cut into parts on a CPU too.
+-- Primes, so that every vector, tile and chunk leaves a remainder. LONG is cut into parts on a CPU
+-- too.
 local LONG, SHORT, ROWS, COLUMNS = 300007, 5003, 67, 131
 
 ---@param count integer
@@ -25,7 +26,8 @@ end
 ---@param value_at fun(row: integer, column: integer): any
 ---@return any[] values in row-major order
 local function grid(rows, columns, value_at)
-  return list(rows * columns, function(i) return value_at((i - 1) // columns + 1, (i - 1) % columns + 1) end)
+  return list(rows * columns, function(i) return value_at((i - 1) // columns + 1,
+    (i - 1) % columns + 1) end)
 end
 
 ---@param count integer
@@ -76,13 +78,15 @@ family("elementwise", function(cl, expect)
   expect("maths", cl.sin(x) + cl.exp(x / 8) * cl.sqrt(x * x + 1), list(SHORT, function(i)
     return math.sin(noise[i]) + math.exp(noise[i] / 8) * math.sqrt(noise[i] ^ 2 + 1)
   end), 1e-5)
-  expect("integers", k // 3 * 100 + k % 7, list(SHORT, function(i) return noise[i] // 3 * 100 + noise[i] % 7 end))
+  expect("integers", k // 3 * 100 + k % 7, list(SHORT, function(i) return noise[i] // 3 * 100
+    + noise[i] % 7 end))
   expect("a fill", cl.eval(cl.ones(SHORT):copy()), list(SHORT, function() return 1 end))
 end)
 
 family("views", function(cl, expect)
   local m = matrix(cl)
-  expect("a transpose", m:transpose() + 1, grid(COLUMNS, ROWS, function(i, j) return cell(j, i) + 1 end))
+  expect("a transpose", m:transpose() + 1, grid(COLUMNS, ROWS, function(i, j) return cell(j, i)
+    + 1 end))
   local all_but_first = { {}, { 2, -1 } }
   m[all_but_first] = m[{ {}, { 1, -2 } }] + m:roll(1, 1)[all_but_first]
   expect("a stencil", m, grid(ROWS, COLUMNS, function(i, j)
@@ -93,7 +97,8 @@ end)
 family("small", function(cl, expect)
   local y = vector(cl, 101) * 3 + 1
   expect("an expression", y, list(101, function(i) return noise[i] * 3 + 1 end))
-  expect("a sum", (y - 1):sum { keepdims = true }, { sum(101, function(i) return noise[i] * 3 end) })
+  expect("a sum", (y - 1):sum { keepdims = true },
+    { sum(101, function(i) return noise[i] * 3 end) })
 end).small = true
 
 family("float64", function(cl, expect)
@@ -139,7 +144,8 @@ end)
 family("sort", function(cl, expect)
   for _, count in ipairs { 101, 70001 } do
     local order = list(count, function(i) return i end)
-    table.sort(order, function(i, j) return noise[i] < noise[j] or noise[i] == noise[j] and i < j end)
+    table.sort(order, function(i, j) return noise[i] < noise[j] or noise[i] == noise[j]
+      and i < j end)
     expect("argsort of " .. count, vector(cl, count):argsort(), order)
   end
 end)
@@ -159,7 +165,8 @@ end)
 
 family("fft", function(cl, expect)
   for _, length in ipairs { 64, 303 } do
-    local impulse = cl.array(list(length, function(i) return { re = i == 2 and 1 or 0, im = 0 } end), "complex64")
+    local impulse = cl.array(list(length, function(i) return { re = i == 2 and 1 or 0,
+      im = 0 } end), "complex64")
     expect("length " .. length, impulse:fft(), list(length, function(i)
       local angle = -2 * math.pi * (i - 1) / length
       return { re = math.cos(angle), im = math.sin(angle) }
@@ -174,6 +181,11 @@ family("matmul", function(cl, expect)
   end))
 end)
 
+family("linalg", function(cl, expect)
+  local m = matrix(cl)[{ {}, { 1, ROWS } }] + cl.eye(ROWS) * 1000
+  expect("solve", cl.linalg.solve(m, m:sum { axis = 2 }), list(ROWS, function() return 1 end), 1e-4)
+end)
+
 family("color", function(cl, expect)
   local picture = (matrix(cl) + 20):colorize { colormap = "gray", range = { -0.5, 255.5 } }
   expect("colorize", picture, grid(ROWS * COLUMNS, 4, function(i, channel)
@@ -182,7 +194,8 @@ family("color", function(cl, expect)
 end)
 
 family("snippets", function(cl, expect)
-  local widest = cl.reduce { inputs = "int x", map = "abs(x) + i % 7", combine = "max(a, b)", neutral = "0" }
+  local widest = cl.reduce { inputs = "int x", map = "abs(x) + i % 7", combine = "max(a, b)",
+    neutral = "0" }
   expect("cl.reduce", widest(vector(cl, LONG, "int32")), 26)
 end)
 

@@ -30,8 +30,11 @@ end
 ---@param tolerance? number relative, or absolute below 1
 local function expect(what, result, right, tolerance)
   local is_array = type(result) == "userdata"
-  local values, rights = is_array and result:reshape { -1 }:totable() or { result }, is_array and right or { right }
-  if #values ~= #rights then error(("%s: %d elements, not %d"):format(what, #values, #rights), 0) end
+  local values, rights = is_array and result:reshape { -1 }:totable() or { result }, is_array
+    and right or { right }
+  if #values ~= #rights then
+    error(("%s: %d elements, not %d"):format(what, #values, #rights), 0)
+  end
   local first, count = nil, 0
   for i, value in ipairs(values) do
     if not agrees(value, rights[i], tolerance) then first, count = first or i, count + 1 end
@@ -48,7 +51,8 @@ local function choose()
   for i, name in ipairs(wanted) do
     chosen[i] = names[name]
     if not chosen[i] then
-      io.stderr:write(("clune: selftest has no family '%s'; they are %s\n"):format(name, table.concat(names, ", ")))
+      io.stderr:write(("clune: selftest has no family '%s'; they are %s\n"):format(name,
+        table.concat(names, ", ")))
       return nil
     end
   end
@@ -61,16 +65,19 @@ local function describe(device)
   print("device    " .. device.name)
   print(("driver    %s, %s"):format(device.platform, device.driver))
   print(("limits    %s, %.1f GiB, groups of up to %d, %s\n"):format(
-    device.type, device.memory / 2 ^ 30, device.max_group, device.float64 and "float64" or "no float64"))
+    device.type, device.memory / 2 ^ 30, device.max_group, device.float64 and "float64"
+      or "no float64"))
 end
 
--- The name is out before the case runs, so a driver that crashes or hangs leaves it as the last line.
+-- The name is out before the case runs, so a driver that crashes or hangs leaves it as the last
+-- line.
 ---@param family clune.Family
 ---@param shape "cpu"|"gpu"
 ---@return "ok"|"skipped"|"failed"
 local function run(family, shape)
   io.write(("%-14s%s-shaped  "):format(family.name, shape)):flush()
-  local ctx <close> = cl.open { kernel_shape = shape, small_arrays = family.small or false, float = "float32" }
+  local ctx <close> = cl.open { kernel_shape = shape, small_arrays = family.small or false,
+    float = "float32" }
   local lack = family.lacks and family.lacks(ctx.device())
   if lack then
     print("skipped: " .. lack)
@@ -99,5 +106,7 @@ for _, family in ipairs(chosen) do
 end
 print(("\n%d passed, %d failed, %d skipped, in %d s"):format(
   counts.ok, counts.failed, counts.skipped, os.time() - start))
-if counts.failed > 0 then print "Do not trust those families on this driver. Please send all of this as a bug report." end
+if counts.failed > 0 then
+  print "Do not trust those families on this driver. Please send all of this as a bug report."
+end
 return counts.failed > 0 and 1 or 0
