@@ -117,6 +117,9 @@ const char *push_shape_text(Call *call, const clune_shape *shape);
   } while (0)
 bool must_retry(Call *call, clune_status status, bool retried);
 
+/* The name of one of clune's functions; NULL for any other value. */
+const char *function_name(lua_State *L, int index);
+
 /* Raise if the host has forbidden it. */
 void need_files(Call *call);
 void need_source(Call *call);

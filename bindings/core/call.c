@@ -42,6 +42,14 @@ static int trampoline(lua_State *L) {
   return run_bound(L, lua_touserdata(L, lua_upvalueindex(1)));
 }
 
+const char *function_name(lua_State *L, int index) {
+  if (lua_tocfunction(L, index) != trampoline) return NULL;
+  lua_getupvalue(L, index, 1);
+  const Bound *bound = lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  return bound->row.name;
+}
+
 Bound *push_bound(lua_State *L, const FunctionRow *row, int scope_index) {
   scope_index = lua_absindex(L, scope_index);
   Bound *bound = lua_newuserdatauv(L, sizeof *bound, 1);
@@ -136,5 +144,7 @@ void need_files(Call *call) {
 }
 
 void need_source(Call *call) {
+  /* The library's only source is what it writes for Lua kernels. */
+  if (call->state->allow_lua_kernels && call->scope == call->state->library_scope) return;
   if (call->state->forbid_source) raise_error(call, "the host has forbidden kernel source");
 }

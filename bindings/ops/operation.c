@@ -1,6 +1,7 @@
 /* cl.map, cl.reduce and cl.scan, and calling what they make. */
 #include "binding.h"
 #include "kernel/defines.h"
+#include "module/library.h"
 #include "ops/axes.h"
 
 #include <stdio.h>
@@ -33,13 +34,24 @@ static const char *read_neutral(Call *call, int options) {
   return check_string(call, -1, "option 'neutral'", NULL);
 }
 
+static bool has_lua_functions(Call *call) {
+  if (call->variant == CLUNE_OPERATION_MAP) return type_at(call, 1) == LUA_TFUNCTION;
+  if (type_at(call, 1) != LUA_TTABLE) return false;
+  lua_pushliteral(call->L, "combine");
+  bool found = lua_rawget(call->L, 1) == LUA_TFUNCTION;
+  lua_pop(call->L, 1);
+  return found;
+}
+
 static int make_operation(Call *call) {
 #define COMMON_KEYS "inputs", "preamble", "defines", "name"
 #define FOLD_KEYS COMMON_KEYS, "type", "map", "combine", "neutral"
   static const char *const keys[][11] = {[CLUNE_OPERATION_MAP] = {COMMON_KEYS, "outputs", "body"},
                                          [CLUNE_OPERATION_REDUCE] = {FOLD_KEYS},
                                          [CLUNE_OPERATION_SCAN] = {FOLD_KEYS, "segment", "store"}};
+  if (has_lua_functions(call)) return run_composite_method(call, "Extended");
   need_source(call);
+  if (given(call, 2)) raise_error(call, "takes options only with Lua functions");
   if (type_at(call, 1) != LUA_TTABLE) raise_type(call, 1, "the description", "a table");
   int options = check_options(call, 1, keys[call->variant]);
   clune_operation_desc desc = {.kind = (clune_operation_kind)call->variant};
@@ -166,8 +178,8 @@ static int read_field(Call *call) {
 }
 
 TOPIC(operation) = {
-    {"map", make_operation, 1, FUNCTION, CLUNE_OPERATION_MAP},
-    {"reduce", make_operation, 1, FUNCTION, CLUNE_OPERATION_REDUCE},
-    {"scan", make_operation, 1, FUNCTION, CLUNE_OPERATION_SCAN},
+    {"map", make_operation, 2, FUNCTION, CLUNE_OPERATION_MAP},
+    {"reduce", make_operation, 2, FUNCTION, CLUNE_OPERATION_REDUCE},
+    {"scan", make_operation, 2, FUNCTION, CLUNE_OPERATION_SCAN},
     {NULL},
 };

@@ -24,22 +24,31 @@ local cl = {}
 ---@field segment? string True where the scan starts afresh.
 ---@field store? string Statements that write `item` or `previous` through pointer inputs.
 
+---@class clune.LuaFold
+---@field map? function An element's value, from the inputs; by default the first of them.
+---@field combine function
+---@field neutral number|boolean
+---@field segment? function For a scan: true where it starts afresh.
+
 ---Call it with one argument an input, and for a reduction or a scan then the options.
 ---@class clune.Operation
 ---@field name string
 ---@overload fun(...: any): ...: any
 
 ---An elementwise operation.
----@param description clune.MapDescription
+---@param description clune.MapDescription|function
+---@param options? { check?: boolean } for Lua functions
 ---@return clune.Operation
-function cl.map(description) end
+function cl.map(description, options) end
 
 ---A reduction, whose calls take `{axis, keepdims}`. `combine` is associative and commutative.
----@param description clune.ReduceDescription
+---@param description clune.ReduceDescription|clune.LuaFold
+---@param options? { check?: boolean } for Lua functions
 ---@return clune.Operation
-function cl.reduce(description) end
+function cl.reduce(description, options) end
 
 ---A scan, whose calls take `{axis, exclusive, out}`. `combine` is associative.
----@param description clune.ScanDescription
+---@param description clune.ScanDescription|clune.LuaFold
+---@param options? { check?: boolean } for Lua functions
 ---@return clune.Operation
-function cl.scan(description) end
+function cl.scan(description, options) end
