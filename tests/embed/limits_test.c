@@ -153,6 +153,20 @@ static void empty_arrays_show_nothing_of_others(void **state) {
   load("assert(cl.empty(1 << 16):tobytes() == ('\\0'):rep(1 << 18))");
 }
 
+static void lua_kernels_are_allowed_alone_and_end(void **state) {
+  (void)state;
+  new_script((clune_script_desc){.restricted = true});
+  load_fails("cl.each(1, function() end)", "forbidden");
+  load_fails("cl.map(function(x) return x end)", "forbidden");
+  new_script((clune_script_desc){.restricted = true, .allow_lua_kernels = true});
+  load_fails("cl.kernel 'kernel void k() {}'", "forbidden");
+  load_fails("cl.map { inputs = 'int x', body = ';' }", "forbidden");
+  load_fails("cl.each(1, function() end, { check = false })", "without checks");
+  load_fails("cl.each(999, function() while true do end end) cl.sync()", "longer than");
+  load_fails("cl.each(9, function() ::again:: goto again end) cl.sync()", "longer than");
+  load("local a = cl.zeros(3) cl.each(3, function(i) a[i] = i end) assert(a:sum() == 6)");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_time_limit_ends_a_call_whatever_is_caught),
@@ -160,6 +174,7 @@ int main(void) {
       cmocka_unit_test(another_thread_ends_a_call),
       cmocka_unit_test(an_interrupt_reaches_sorting_and_spares_the_results),
       cmocka_unit_test(a_limit_holds_in_another_script_that_the_call_leads_to),
+      cmocka_unit_test(lua_kernels_are_allowed_alone_and_end),
       cmocka_unit_test(a_debugger_keeps_its_hook),
       cmocka_unit_test(empty_arrays_show_nothing_of_others)};
   return cmocka_run_group_tests(tests, start, finish);

@@ -18,7 +18,24 @@ describe("clune --check", function()
     assert.equal(2, T.clune{ "--check" }.status)
   end)
 
-  if not T.has_oclgrind() then return end
+  if not T.has_oclgrind() then return pending "needs Oclgrind" end
+
+  it("finds no stray access in a checked Lua kernel, whatever its indices", function()
+    local result = check [[
+      local a, list = cl.zeros { 4, 3 }, { 1, 2 }
+      for _, k in ipairs { 0, 5, -5, 13, -13, math.maxinteger, math.mininteger } do
+        cl.each(5, function(way)
+          if way == 1 then a[k][1] = 1 end
+          if way == 2 then a[k] = cl.vec(1, 2, 3) end
+          if way == 3 then cl.atomic_add(a[4], k, 1) end
+          if way == 4 then a[1][1] = list[k] end
+          if way == 5 then a.flat[k * 3] = 1 end
+        end)
+        assert(not pcall(cl.sync))
+      end
+      print(a:sum())]]
+    assert.same({ status = 0, out = "0.0\n", err = "clune: the check found no problems\n" }, result)
+  end)
 
   it("passes a sound script, with its arguments and output", function()
     assert.same({ status = 0, out = "6.0\n", err = "clune: the check found no problems\n" }, check([==[

@@ -192,3 +192,21 @@ describe("hologram", function()
     for order = 0, 1 do assert.is_true(level(order) > 4 * level(order + 0.5)) end
   end)
 end)
+
+describe("raymarch", function()
+  it("shows the ball in its tint under the sky", function()
+    local picture = view.session("raymarch", { size = { 64, 48 }, set = { tint = { 0, 1, 0 } } }):step()
+    local ball, corner = picture[{ 18, 32 }]:totable(), picture[{ 1, 1 }]:totable()
+    assert.is_true(ball[2] > ball[1] + 0.2 and corner[3] > corner[1])
+  end)
+end)
+
+describe("splash", function()
+  it("spreads along the floor", function()
+    local session = view.session("splash", { size = { 64, 48 } })
+    local function lower_right() return session:step()[{ { 40, 48 }, { 36, 64 }, 3 }]:mean() end
+    local before = lower_right()
+    for _ = 1, 60 do session:step() end
+    assert.is_true(lower_right() > before)
+  end)
+end)

@@ -57,6 +57,7 @@ describe("clune selftest", function()
   end)
 
   it("says what a faulty driver gets wrong, goes on, and fails", function()
+    if not T.has_driver_layer() then return pending "needs the test layer over the driver" end
     local result = T.clune({ "selftest", "opencl", "random" }, T.on_device "lose=reverse")
     assert.equal(1, result.status, result.out .. result.err)
     assert.matches("opencl +gpu%-shaped +FAILED barriers: got %-?%d+, not %-?%d+, at element %d+;.*2 passed, 2 failed",

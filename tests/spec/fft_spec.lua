@@ -237,6 +237,7 @@ describe("plans", function()
 
   it("give way to the general path if the driver gets them wrong, and to an error after that", function()
     if not planned then return pending "needs groups of 64" end
+    if not T.has_driver_layer() then return pending "needs the test layer over the driver" end
     local script = [[
       local check, x = require("support.compare").assert_array, cl.array { 0, 1.0, 0, 0, 0, 0, 0, 0 }
       print(select(2, pcall(function()

@@ -140,7 +140,8 @@ describe("cl.map of a function", function()
       ["a[1] = x"] = "only cl.each may store", ["if x > 0 then return 1 end"] = "result 1",
       ["for _ in ipairs(a) do end"] = "ipairs", ["local v = cl.vec(x, x); v.x = 1"] = "make a new one",
     } do
-      local f = load("local up, a, cl = ...; local function f(x)\n" .. source .. " end return f", "=k")(1, cl.ones(2), cl)
+      local f = load("local up, a, cl = ...; local function f(x)\n" .. source .. " end return f", "=k")(1, cl.ones(2),
+        cl)
       T.assert_error(function() return cl.map(f)(1) end, words)
     end
     T.assert_error(function() return cl.map(math.sin) end, "written in Lua")
@@ -203,7 +204,8 @@ describe("cl.each", function()
       if here == 1 then error "100% wrong" end
       out[i][here == 2 and 4 or j] = here == 3 and 300 or 7 // (here == 4 and 0 or 1)
     end
-    for k, words in ipairs { "100% wrong", "index 4 is out of range for 'out', with 3", "300 does not fit int8", "zero" } do
+    for k, words in ipairs { "100% wrong", "index 4 is out of range for 'out', with 3", "300 does not fit int8",
+      "zero" } do
       bad = k
       cl.each({ 2, 3 }, body)
       T.assert_error(cl.sync, words, "lua_kernels_spec.lua:", "item {2, 3}")

@@ -269,7 +269,7 @@ describe("clune view", function()
   it("lists the shipped demos from any folder", function()
     local result = run()
     assert.equal(0, result.status)
-    for _, name in ipairs { "julia", "mandelbrot", "gray_scott", "fluid", "nbody", "hologram" } do
+    for _, name in ipairs { "julia", "mandelbrot", "gray_scott", "fluid", "nbody", "hologram", "raymarch", "splash" } do
       assert.matches("\n  " .. name .. " +%u", result.out)
     end
   end)

@@ -105,6 +105,11 @@ function system.on_device(limits)
   return { env = { OPENCL_LAYERS = layer, CLUNE_TEST_DEVICE = limits } }
 end
 
+--- A copy of the program away from its build has no layer beside it.
+function system.has_driver_layer()
+  return system.run { "test", "-f", system.on_device("").env.OPENCL_LAYERS }.status == 0
+end
+
 -- The environment in which os.setlocale("") gives a decimal comma; nil if it cannot be built.
 function system.comma_locale()
   local folder = system.temp_dir()
