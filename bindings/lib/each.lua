@@ -7,16 +7,18 @@ local check = require "lib.check"
 local internal = require "clune.internal"
 local source = require "lib.kernel_source"
 
-local MOST_RESTRICTED_ITEMS = 1 << 31
+local MOST_RESTRICTED_ITEMS, MOST_NARROW_ITEMS = 1 << 31, 1 << 30
 
 ---The last three axes are the launch's, and any others share its third.
 ---@param program clune.kernel.Program
 ---@param ndim integer
+---@param is_narrow boolean whether indices fit 30 bits, which lets the compiler work in 32
 ---@return string
-local function write_kernel(program, ndim)
+local function write_kernel(program, ndim, is_narrow)
   local sizes, lines, item, indices, names = {}, {}, "0", {}, {}
   for axis = ndim, 1, -1 do
     local id = ("get_global_id(%d)"):format(math.min(ndim - axis, 2))
+    if is_narrow then id = ("(%s & %d)"):format(id, MOST_NARROW_ITEMS - 1) end
     for inner = ndim - 2, axis + 1, -1 do id = ("%s / n%d"):format(id, inner) end
     if axis > 1 and axis <= ndim - 2 then id = ("%s %% n%d"):format(id, axis) end
     lines[axis] = ("  const long i%d = %s;\n  if (i%d >= n%d) return;\n"):format(axis, id, axis,
@@ -55,7 +57,9 @@ function cl.each(shape, f, options)
   if items > (is_bounded and MOST_RESTRICTED_ITEMS or 2 ^ 53) then
     check.fail("shape %s has too many items", check.shape_text(shape))
   end
-  local entry, found = cache.find({ f }, (is_checked and "each" or "unchecked") .. ndim, function()
+  local is_narrow = items < MOST_NARROW_ITEMS // 2 -- with room for the last group
+  local use = (is_checked and "each" or "unchecked") .. (is_narrow and ndim or -ndim)
+  local entry, found = cache.find({ f }, use, function()
     local program, inputs = source.start({ f }, {
       is_checked = is_checked, is_bounded = is_bounded, may_store = true,
       item_text = item_texts[ndim] or item_texts[1],
@@ -63,7 +67,7 @@ function cl.each(shape, f, options)
     for axis = 1, ndim do inputs[axis] = "int" end
     source.translate(program, 1, "lua_item", inputs, false)
     source.finish(program, false)
-    return program, source.kernel_builder(write_kernel(program, ndim))
+    return program, source.kernel_builder(write_kernel(program, ndim, is_narrow))
   end)
   local built, record = cache.built(entry)
   local arguments = table.move(shape, 1, ndim, 1, {})

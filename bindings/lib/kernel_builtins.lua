@@ -22,7 +22,7 @@ local function on_reals(type, format)
 end
 
 for name in ([[sqrt exp log log2 log10 log1p expm1 exp2 sin cos tan asin acos atan sinh cosh tanh
-  asinh acosh atanh erf erfc lgamma cbrt rsqrt]]):gmatch "%S+" do
+  asinh acosh atanh erf erfc lgamma cbrt]]):gmatch "%S+" do
   builtins[name] = on_reals("real", name .. "($1)")
   builtins["math." .. name] = builtins[name]
 end

@@ -25,7 +25,7 @@ local c = cl.program [[
     float3 here = vload3(get_global_id(0), p), sum = 0;
     for (int k = 0; k < n; k++) {
       float3 d = vload3(k, p) - here;
-      float r = rsqrt(d.x * d.x + d.y * d.y + d.z * d.z + 0.01f);
+      float r = 1 / sqrt(d.x * d.x + d.y * d.y + d.z * d.z + 0.01f);
       sum += d * (r * r * r);
     }
     vstore3(sum, get_global_id(0), out);
@@ -48,7 +48,7 @@ local works = {
     local here, sum = cl.vec(places[i]), cl.vec(0, 0, 0)
     for k = 1, bodies do
       local d = cl.vec(places[k]) - here
-      local r = cl.rsqrt(d:dot(d) + 0.01)
+      local r = 1 / math.sqrt(d:dot(d) + 0.01)
       sum = sum + d * (r * r * r)
     end
     forces[i] = sum
