@@ -31,6 +31,7 @@ end
 ---@param options? { axis?: integer, n?: integer, prepend?: clune.Operand, append?: clune.Operand }
 ---@return clune.Array
 function methods.diff(a, options)
+  ---@cast options -nil
   local axis, n = check.axis(options.axis or -1, a.ndim), options.n or 1
   check.that(n >= 0, "option 'n'", "at least 0", n)
   if n == 0 then return a:copy() end
@@ -53,13 +54,13 @@ local function slopes(a, axis, spacing)
   local inner = length - 2
   if type(spacing) == "number" then
     local middle = (part(a, 3, inner) - part(a, 1, inner)) / (2 * spacing)
-    return cl.concat({ part(a, 1, 2):diff(axis) / spacing, middle,
-      part(a, length - 1, 2):diff(axis) / spacing }, axis)
+    return cl.concat({ part(a, 1, 2):diff { axis = axis } / spacing, middle,
+      part(a, length - 1, 2):diff { axis = axis } / spacing }, axis)
   end
   check.that(spacing.ndim == 1 and #spacing == length, "a spacing",
     "a number, or as long as its axis", spacing)
   local gaps = layout.along(spacing:diff(), axis, a.ndim)
-  local sides = a:diff(axis) / gaps
+  local sides = a:diff { axis = axis } / gaps
   local before, after = part(gaps, 1, inner), part(gaps, 2, inner)
   local middle = (part(sides, 1, inner) * after + part(sides, 2, inner) * before) / (before + after)
   return cl.concat({ part(sides, 1, 1), middle, part(sides, length - 1, 1) }, axis)
@@ -95,7 +96,7 @@ end
 function methods.trapezoid(y, ...)
   local places, options = check.arrays_then_options(table.pack(...), { "axis", "x", "dx" }, true)
   if type(places[#places]) == "number" then options = { axis = table.remove(places) } end
-  local x, step = places[1] or options.x, options.dx or 1
+  local x, step = places[1] or options.x, options.dx or 1 ---@type any, any
   check.that(type(step) == "number", "option 'dx'", "a number", step)
   local axis = check.axis(options.axis or -1, y.ndim)
   y = dtypes.inexact(y)
@@ -103,7 +104,7 @@ function methods.trapezoid(y, ...)
     x = check.array(x, "x", y)
     check.that(x.ndim > 0 and x.shape[x.ndim == 1 and 1 or axis] == y.shape[axis], "x",
       "as long as the axis", x)
-    step = x.ndim == 1 and layout.along(x:diff(), axis, y.ndim) or x:diff(axis)
+    step = x.ndim == 1 and layout.along(x:diff(), axis, y.ndim) or x:diff { axis = axis }
   end
   local total = (cl.add(neighbours(y, axis)) * step):sum(axis) / 2
   return y.ndim == 1 and not options.axis and total:item() or total
@@ -117,6 +118,7 @@ end
 ---@param options? { left?: clune.Scalar, right?: clune.Scalar }
 ---@return any # a number for a number
 function methods.interp(x, xp, fp, options)
+  ---@cast options -nil
   check.that(xp.ndim == 1 and xp.size > 0 and not dtypes.is_complex(xp), "xp",
     "a real vector with an element", xp)
   check.same_shape(xp, fp, "xp and fp")

@@ -28,6 +28,7 @@ end
 ---@param options? { weights?: clune.ArrayLike, minlength?: integer }
 ---@return clune.Array
 function methods.bincount(a, options)
+  ---@cast options -nil
   a = check.is_array(a) and a or cl.array(a, "int64")
   dtypes.check_integers(a, "the values")
   local size = options.minlength or 0
@@ -43,11 +44,12 @@ end
 ---@param options? { invert?: boolean }
 ---@return clune.Array
 function methods.isin(a, values, options)
+  ---@cast options -nil
   local found = cl.zeros(a.shape, "bool")
   if not check.is_array(values) then
     found = a:eq(values)
   elseif values.size > 0 then
-    local sorted = values:flatten():sort()
+    local sorted = cl.sort(cl.flatten(values --[[@as clune.Array]]))
     found = sorted:take(sorted:searchsorted(a), { mode = "clip" }):eq(a)
   end
   return options.invert and ~found or found
@@ -59,6 +61,7 @@ end
 ---@return clune.Array counts
 ---@return clune.Array? inverse
 function Extended.unique(a, options)
+  ---@cast options -nil
   local values, counts = a:unique()
   if not options.inverse then return values, counts end
   return values, counts, values:searchsorted(a):minimum(math.max(#values, 1))
@@ -82,6 +85,7 @@ end
 ---@return clune.Array x_edges
 ---@return clune.Array y_edges
 function methods.histogram2d(x, y, options)
+  ---@cast options -nil
   check.same_shape(x, y, "x and y")
   local bins, range = options.bins, options.range or {}
   if type(bins) ~= "table" or #bins ~= 2 then bins = { bins, bins } end

@@ -44,6 +44,8 @@ local item_texts = { ", in item %0d", ", in item {%0d, %1d}", ", in item {%0d, %
 ---@param f function
 ---@param options? { check?: boolean }
 function cl.each(shape, f, options)
+  ---@cast options -nil
+  ---@cast shape integer[]
   local is_checked = options.check ~= false
   local is_bounded, ndim, items = internal.bounds_loops(is_checked), #shape, 1.0
   cache.check_function(f, "argument 'f'")

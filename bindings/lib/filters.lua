@@ -60,6 +60,7 @@ end
 ---@param options? clune.FilterOptions
 ---@return clune.Array
 function methods.correlate(a, weights, options)
+  ---@cast options -nil
   return filter(a, dtypes.is_complex(weights) and weights:conj() or weights, options)
 end
 
@@ -68,7 +69,10 @@ end
 ---@param weights clune.ArrayLike
 ---@param options? clune.FilterOptions
 ---@return clune.Array
-function methods.convolve(a, weights, options) return filter(a, weights:flip(), options) end
+function methods.convolve(a, weights, options)
+  ---@cast options -nil
+  return filter(a, weights:flip(), options)
+end
 
 ---Worked out on the host, where they cost no build.
 ---@param sigma number
@@ -91,6 +95,7 @@ end
 ---@param options? { axes?: clune.Axes, mode?: clune.BorderMode, value?: number, truncate?: number }
 ---@return clune.Array
 function methods.gaussian_filter(a, sigma, options)
+  ---@cast options -nil
   local axes, truncate = layout.reduced_axes({ axis = options.axes }, a.ndim), options.truncate or 4
   if type(sigma) == "table" and #sigma ~= #axes then
     check.fail("needs one sigma, or one for each of the %d axes; got %d", #axes, #sigma)
@@ -130,6 +135,7 @@ end
 ---@param options? { order?: integer, mode?: clune.BorderMode, value?: number }
 ---@return clune.Array
 function methods.sample(a, places, options)
+  ---@cast options -nil
   local shape, order, mode = a.shape, options.order or 1, options.mode or "constant"
   check.that(order == 0 or order == 1, "option 'order'", "0 or 1", order)
   check.that(#places >= 1 and #places <= a.ndim, "the places",
@@ -182,10 +188,16 @@ end
 ---@param a clune.ArrayLike
 ---@param options? clune.HermitianOptions
 ---@return clune.Array
-function methods.hfft(a, options) return a:conj():irfft(reversed(options)) end
+function methods.hfft(a, options)
+  ---@cast options -nil
+  return a:conj():irfft(reversed(options))
+end
 
 ---The inverse of `hfft`.
 ---@param a clune.ArrayLike
 ---@param options? clune.HermitianOptions
 ---@return clune.Array
-function methods.ihfft(a, options) return a:rfft(reversed(options)):conj() end
+function methods.ihfft(a, options)
+  ---@cast options -nil
+  return a:rfft(reversed(options)):conj()
+end

@@ -50,6 +50,7 @@ end
 ---@param options? clune.AlongOptions
 ---@return clune.Array
 function methods.take_along_axis(a, indices, options)
+  ---@cast options -nil
   return a:take(flat_along(a, layout.array(indices, "int64"), options.axis or -1, options.mode))
 end
 
@@ -60,6 +61,7 @@ end
 ---@param options? clune.AlongOptions
 ---@return clune.Array
 function methods.put_along_axis(a, indices, values, options)
+  ---@cast options -nil
   return a:put(flat_along(a, layout.array(indices, "int64"), options.axis or -1, options.mode),
     values)
 end
@@ -95,7 +97,7 @@ end
 ---@return clune.Array flat
 local function select_flat(a, key)
   local view, axes, pickers = take_apart(a, key)
-  local shape, flat = view.shape, 1
+  local shape, flat = view.shape, 1 ---@type integer[], any
   for k, axis in ipairs(axes) do flat = steps(shape, axis, pickers[k]) + flat end
   local others = layout.others(axes, #shape)
   local before = axes[#axes] - axes[1] < #axes and axes[1] - 1 or 0

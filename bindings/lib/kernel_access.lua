@@ -76,7 +76,7 @@ local function position(t, key, length, owner, wraps)
   local name = owner.name and ("'%s'"):format(owner.name:gsub("%%", "%%%%")) or "an array"
   t:check(("(ulong)%s < (ulong)%s"):format(place, length),
     "index %3d is out of range for " .. name .. ", with %4d on that axis", index, length)
-  return place
+  return place --[[@as string]]
 end
 
 ---@param private clune.kernel.Value

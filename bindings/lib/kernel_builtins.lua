@@ -61,8 +61,8 @@ builtins["math.fmod"] = function(t, a, b)
   return t:compute("int", "%s == 0 || %s == -1 ? 0 : %s %% %s", b.code, b.code, a.code, b.code)
 end
 builtins["math.ult"] = function(t, a, b)
-  a, b = values.integer(t, a or none, "an argument"), values.integer(t, b or none, "an argument")
-  return t:compute("bool", "(ulong)%s < (ulong)%s", a, b)
+  local left = values.integer(t, a or none, "an argument")
+  return t:compute("bool", "(ulong)%s < (ulong)%s", left, values.integer(t, b or none, "a bound"))
 end
 
 builtins.abs = function(t, x)

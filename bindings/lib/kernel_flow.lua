@@ -239,7 +239,8 @@ function Translation:write(start)
     local block = self.blocks[k] or start
     text[#text + 1] = k == 0 and "{" or block.label .. ": {"
     for _, line in ipairs(block.lines) do
-      text[#text + 1] = "  " .. (type(line) == "string" and line or self:write_jump(line))
+      if type(line) ~= "string" then line = self:write_jump(line) end
+      text[#text + 1] = "  " .. line
     end
     text[#text + 1] = "}"
   end

@@ -26,7 +26,7 @@ local nouns = {
 ---@param value clune.kernel.Value
 ---@return string
 function values.describe(value)
-  local noun = nouns[value.type] or "a " .. value.type
+  local noun = nouns[value.type] or ("a " .. value.type)
   return value.name and ("%s ('%s')"):format(noun, value.name) or noun
 end
 

@@ -80,7 +80,7 @@ end
 ---@param dtype? clune.Dtype
 ---@return clune.Array
 function layout.array(value, dtype)
-  return check.is_array(value) and value or cl.array(value, dtype)
+  return check.is_array(value) and value --[[@as clune.Array]] or cl.array(value, dtype)
 end
 
 ---@param options clune.AxisOptions

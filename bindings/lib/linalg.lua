@@ -113,6 +113,7 @@ end
 ---@param options? { lower?: boolean, unit_diagonal?: boolean }
 ---@return clune.Array
 function linalg.solve_triangular(a, b, options)
+  ---@cast options -nil
   return solve_with(a, b, function(left, right, batch)
     if not options.unit_diagonal then refuse(left:diagonal():eq(0), batch, "singular") end
     return blocks.solve_triangular(left, right, not options.lower, options.unit_diagonal or false)
@@ -125,6 +126,7 @@ end
 ---@param options? { upper?: boolean }
 ---@return clune.Array
 function linalg.cholesky(a, options)
+  ---@cast options -nil
   a = matrices(a, true)
   local factors = blocks.cholesky(stacked(options.upper and blocks.adjoint(a) or a, batch_of(a)))
   refuse(factors:diagonal():isnan(), batch_of(a), "not positive definite")
@@ -175,6 +177,7 @@ end
 ---@return clune.Array q
 ---@return clune.Array r
 function linalg.qr(a, options)
+  ---@cast options -nil
   return internal.decompose(matrices(a), "qr", options.mode == "complete")
 end
 
@@ -185,6 +188,7 @@ end
 ---@return clune.Array s
 ---@return clune.Array vh
 function linalg.svd(a, options)
+  ---@cast options -nil
   return internal.decompose(matrices(a), "svd", options.full_matrices)
 end
 
@@ -258,6 +262,7 @@ end
 ---@param options? { rtol?: number, rcond?: number }
 ---@return clune.Array
 function linalg.pinv(a, options)
+  ---@cast options -nil
   local left, right = inverse_factors(a, options.rtol or options.rcond)
   return left:matmul(right)
 end
@@ -272,6 +277,7 @@ end
 ---@return any rank
 ---@return clune.Array s
 function linalg.lstsq(a, b, options)
+  ---@cast options -nil
   a = dtypes.as(a, cl.result_type(matrices(a), b))
   local m, n, columns = a.shape[a.ndim - 1], a.shape[a.ndim], b.ndim == 1 and b:expand_dims(2) or b
   if b.ndim == 0 or columns.shape[columns.ndim - 1] ~= m then
@@ -290,6 +296,7 @@ end
 ---@param options? { tol?: number, rtol?: number }
 ---@return any
 function linalg.matrix_rank(a, options)
+  ---@cast options -nil
   if a.ndim == 1 then a = a:expand_dims(1) end
   local s = linalg.svdvals(a)
   if s:isnan():any() then check.fail "a matrix that is not finite has no rank" end
@@ -311,7 +318,7 @@ function linalg.matrix_power(a, n)
     n = n >> 1
     if n ~= 0 then square = square:matmul(square) end
   end
-  return product
+  return product --[[@as clune.Array]]
 end
 
 ---A matrix norm, as in NumPy: "fro" by default. It is a number for one matrix.
@@ -319,6 +326,7 @@ end
 ---@param options? { ord?: number|"fro"|"nuc", keepdims?: boolean }
 ---@return any
 function linalg.matrix_norm(a, options)
+  ---@cast options -nil
   a = matrices(a)
   local ord = options.ord or "fro"
   local norms

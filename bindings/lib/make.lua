@@ -29,6 +29,7 @@ function methods.full_like(a, value, dtype) return cl.full(a.shape, value, dtype
 ---@param options? clune.Dtype|{ base?: number, dtype?: clune.Dtype }
 ---@return clune.Array
 function cl.logspace(first, last, count, options)
+  ---@cast options -nil
   if type(options) ~= "table" then options = { dtype = options } end
   local working = cl.device().float64 and "float64" or "float32"
   local powers = (options.base or 10) ^ cl.linspace(first, last, count, working)

@@ -11,6 +11,7 @@ local layout = require "lib.layout"
 ---@param options? { nan?: number, posinf?: number, neginf?: number }
 ---@return clune.Array
 function methods.nan_to_num(a, options)
+  ---@cast options -nil
   a = layout.array(a)
   if not dtypes.is_inexact(a) then return a:copy() end
   if dtypes.is_complex(a) then
@@ -28,6 +29,7 @@ end
 ---@param options? { rtol?: number, atol?: number, equal_nan?: boolean }
 ---@return clune.Array
 function methods.isclose(a, b, options)
+  ---@cast options -nil
   local dtype = cl.result_type(a, b, 0.0)
   a, b = dtypes.as(layout.array(a, dtype), dtype), dtypes.as(layout.array(b, dtype), dtype)
   local near = (a - b):abs():le((options.atol or 1e-8) + (options.rtol or 1e-5) * b:abs())

@@ -22,7 +22,7 @@ local values = require "lib.kernel_values"
 ---@field last? clune.kernel.Built kept from the collector
 
 ---@alias Neutral number|boolean
----@alias clune.kernel.Scan {map?: function, combine: function, neutral: Neutral, segment?: function}
+---@alias LuaScan {map?: function, combine: function, neutral: Neutral, segment?: function}
 
 local MOST_INPUTS = 15
 
@@ -254,20 +254,25 @@ end
 ---@param f function
 ---@param options? { check?: boolean }
 ---@return function
-function Extended.map(f, options) return define("map", { map = f, check = options.check }) end
+function Extended.map(f, options)
+  ---@cast options -nil
+  return define("map", { map = f, check = options.check })
+end
 
 ---@param description { map?: function, combine?: function, neutral?: number|boolean }
 ---@param options? { check?: boolean }
 ---@return function
 function Extended.reduce(description, options)
+  ---@cast options -nil
   description["check"] = options.check
   return define("reduce", description)
 end
 
----@param description clune.kernel.Scan
+---@param description LuaScan
 ---@param options? { check?: boolean }
 ---@return function
 function Extended.scan(description, options)
+  ---@cast options -nil
   description["check"] = options.check
   return define("scan", description)
 end
@@ -276,7 +281,7 @@ end
 ---@param f function
 ---@param ... any
 ---@return string
-function cl.explain(f, ...)
+function Extended.explain(f, ...)
   cache.check_function(f, "argument 'f'")
   local recipe = recipes[f] or {
     kind = "map", roots = { f }, places = { map = 1 }, is_checked = true, may_store = true,

@@ -14,6 +14,7 @@ local layout = require "lib.layout"
 ---@param options? { scale?: number, dtype?: "float32"|"float64" }
 ---@return clune.Array
 function Generator.exponential(rng, shape, options)
+  ---@cast options -nil
   local scale = options.scale or 1
   check.that(scale >= 0, "option 'scale'", "at least 0", scale)
   return (-rng:uniform(shape, { dtype = options.dtype })):log1p():abs() * scale
@@ -34,7 +35,7 @@ end
 ---@param indices clune.Array
 ---@return clune.Array
 local function picked(from, indices)
-  return type(from) == "number" and indices or from:take(indices, 1)
+  return type(from) == "number" and indices or cl.take(from --[[@as clune.Array]], indices, 1)
 end
 
 ---Keys of 63 bits, which almost never tie.
@@ -75,6 +76,7 @@ end
 ---@param options? { weights?: clune.ArrayLike, replace?: boolean }
 ---@return clune.Array
 function Generator.choice(rng, from, shape, options)
+  ---@cast options -nil
   local count, size, replaces = count_of(from), layout.product(shape --[[@as integer[] ]]),
     options.replace ~= false
   local needed = replaces and math.min(size, 1) or size
@@ -85,13 +87,14 @@ function Generator.choice(rng, from, shape, options)
   local weights = options.weights and checked_weights(options.weights, count, needed)
   if not replaces then
     -- The first arrivals, when each comes at the rate of its weight.
-    local keys = weights and rng:exponential(count, { dtype = weights.dtype }) / weights
+    local keys = weights
+      and rng:exponential(count, { dtype = weights.dtype --[[@as any]] }) / weights
       or sort_keys(rng, count)
     return picked(from, select(2, keys:topk(size, { smallest = true })):reshape(shape))
   end
   if not weights then return picked(from, rng:integers(shape, { high = count })) end
   local ends = weights:cumsum()
-  local places = (1 - rng:uniform(shape, { dtype = weights.dtype }))
+  local places = (1 - rng:uniform(shape, { dtype = weights.dtype --[[@as any]] }))
     * ends[{ { -1, -1 } }]:reshape {}
   return picked(from, ends:searchsorted(places):minimum(count))
 end

@@ -21,6 +21,7 @@ end
 ---@param options? integer|{ offset?: integer, axes?: integer[] }
 ---@return clune.Array
 function methods.diagonal(a, options)
+  ---@cast options -nil
   if type(options) ~= "table" then options = { offset = options } end
   check.that(a.ndim >= 2, "the input", "an array of at least 2 axes", a)
   local axes = options.axes or { -2, -1 }
@@ -87,7 +88,7 @@ function methods.split(a, parts, axis)
     check_view_count(parts)
     for k = 2, parts do starts[k] = 1 + (k - 1) * length // parts end
   else
-    for k, start in ipairs(parts) do
+    for k, start in ipairs(parts --[[@as integer[] ]]) do
       if start == 0 then
         check.fail "there is no index 0: indices start at 1, and -1 is the last"
       end
@@ -118,6 +119,7 @@ end
 function cl.broadcast_shapes(...)
   local result = {}
   for _, shape in ipairs { ... } do
+    ---@cast shape integer[]
     while #result < #shape do table.insert(result, 1, 1) end
     for k, length in ipairs(shape) do
       local place = #result - #shape + k
@@ -140,6 +142,7 @@ function methods.broadcast_arrays(...)
     arrays[k] = layout.array(value)
     shape = cl.broadcast_shapes(shape, arrays[k].shape)
   end
+  ---@cast arrays clune.Array[]
   for k, array in ipairs(arrays) do arrays[k] = array:broadcast_to(shape) end
   return table.unpack(arrays)
 end

@@ -65,6 +65,7 @@ end
 ---@param options? clune.AxisOptions
 ---@return any
 function methods.median(a, options)
+  ---@cast options -nil
   local axes = layout.reduced_axes(options, a.ndim)
   return layout.finish(quantiles(a, { 0.5 }, axes)[1], axes, options)
 end
@@ -75,9 +76,11 @@ end
 ---@param options? clune.AxisOptions
 ---@return any
 function methods.quantile(a, q, options)
+  ---@cast options -nil
   local axes = layout.reduced_axes(options, a.ndim)
   if type(q) == "userdata" then
-    check.that(q.ndim <= 1 and not dtypes.is_complex(q), "argument 'q'", "a number or a list", q)
+    ---@cast q any
+  check.that(q.ndim <= 1 and not dtypes.is_complex(q), "argument 'q'", "a number or a list", q)
     q = q.ndim == 0 and dtypes.inexact(q):item() or dtypes.inexact(q):totable()
   end
   if type(q) == "number" then return layout.finish(quantiles(a, { q }, axes)[1], axes, options) end
@@ -94,6 +97,7 @@ end
 ---@return clune.Array values
 ---@return clune.Array indices
 function methods.topk(a, k, options)
+  ---@cast options -nil
   return internal.sort_first(a, options.axis or -1, k, not options.smallest)
 end
 
@@ -117,13 +121,17 @@ end
 ---@param a clune.ArrayLike
 ---@param options? clune.AxisOptions
 ---@return any
-function methods.nansum(a, options) return without_nan(a, 0):sum(options) end
+function methods.nansum(a, options)
+  ---@cast options -nil
+  return without_nan(a, 0):sum(options --[[@as clune.ReduceOptions]])
+end
 
 ---The mean of the elements that are not NaN.
 ---@param a clune.ArrayLike
 ---@param options? clune.AxisOptions
 ---@return any
 function methods.nanmean(a, options)
+  ---@cast options -nil
   local axes = layout.reduced_axes(options, a.ndim)
   return layout.finish((mean_of_numbers(dtypes.inexact(a), axes)), axes, options)
 end
@@ -148,6 +156,7 @@ end
 ---@param options? clune.NanSpreadOptions
 ---@return any
 function methods.nanvar(a, options)
+  ---@cast options -nil
   local axes = layout.reduced_axes(options, a.ndim)
   return layout.finish(variance_of_numbers(dtypes.inexact(a), axes, options.ddof), axes, options)
 end
@@ -157,6 +166,7 @@ end
 ---@param options? clune.NanSpreadOptions
 ---@return any
 function methods.nanstd(a, options)
+  ---@cast options -nil
   local axes = layout.reduced_axes(options, a.ndim)
   return layout.finish(variance_of_numbers(dtypes.inexact(a), axes, options.ddof):sqrt(), axes,
     options)
@@ -178,19 +188,26 @@ end
 ---@param a clune.ArrayLike
 ---@param options? clune.AxisOptions
 ---@return any
-function methods.nanmin(a, options) return extreme_of_numbers(a, options, cl.min, math.huge) end
+function methods.nanmin(a, options)
+  ---@cast options -nil
+  return extreme_of_numbers(a, options, cl.min, math.huge)
+end
 
 ---The greatest element that is not NaN, if there is one.
 ---@param a clune.ArrayLike
 ---@param options? clune.AxisOptions
 ---@return any
-function methods.nanmax(a, options) return extreme_of_numbers(a, options, cl.max, -math.huge) end
+function methods.nanmax(a, options)
+  ---@cast options -nil
+  return extreme_of_numbers(a, options, cl.max, -math.huge)
+end
 
 ---log(sum(exp(a))), without overflow.
 ---@param a clune.ArrayLike
 ---@param options? clune.AxisOptions
 ---@return any
 function methods.logsumexp(a, options)
+  ---@cast options -nil
   a = dtypes.inexact(a)
   local axes = layout.reduced_axes(options, a.ndim)
   local top = a.size > 0 and a:real():max(keeping(axes)) or cl.zeros({}, a.dtype)
@@ -203,9 +220,10 @@ end
 ---@param options? { axis?: integer|integer[]|"all" }
 ---@return clune.Array
 function methods.softmax(a, options)
+  ---@cast options -nil
   a = dtypes.inexact(a)
   if a.size == 0 then return a:copy() end
-  local along = keeping(layout.reduced_axes(options, a.ndim))
+  local along = keeping(layout.reduced_axes({ axis = options.axis }, a.ndim))
   local powers = (a - a:real():max(along)):exp()
   return powers / powers:sum(along)
 end

@@ -143,7 +143,7 @@ Vec.max = componentwise(math.max)
 ---@return clune.Vec
 function cl.vec(...)
   local parts, count = { ... }, select("#", ...)
-  local row = count == 1 and parts[1]
+  local row = count == 1 and parts[1] ---@type any
   if check.is_array(row) and row.ndim == 1 and #row <= 4 then row = row:totable() end
   if type(row) == "table" then
     parts, count = row, rawlen(row)

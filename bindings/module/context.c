@@ -1,5 +1,6 @@
 /* Devices, contexts, and what they can tell about their work. */
 #include "module.h"
+#include "module/library.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -219,6 +220,8 @@ static int now(Call *call) {
 
 static int explain(Call *call) {
   static const ObjectType text_type = {"text", clune_free};
+  if (type_at(call, 1) == LUA_TFUNCTION) return run_composite_method(call, "Extended");
+  if (call->count > 1) raise_error(call, "takes at most 1 argument, got %d", call->count);
   clune_array *array = check_array(call, 1, "the input");
   void **owner = push_object(call, &text_type);
   char *source = NULL;
@@ -306,7 +309,7 @@ TOPIC(context) = {
     {"trim", trim, 0},
     {"stats", stats, 0},
     {"now", now, 0},
-    {"explain", explain, 1, METHOD},
+    {"explain", explain, ANY_COUNT, METHOD},
     {"profile", profile, 1},
     {NULL},
 };

@@ -95,10 +95,11 @@ function cl.stats() end
 ---@return number
 function cl.now() end
 
----The OpenCL C that would compute the array.
----@param a clune.ArrayLike
+---The OpenCL C that would compute the array, or that of a Lua kernel for arguments like these.
+---@param a clune.ArrayLike|function
+---@param ... any
 ---@return string
-function cl.explain(a) end
+function cl.explain(a, ...) end
 Array.explain = cl.explain
 
 ---Runs a function, and lists the kernels that it launched, slowest first. The list prints.

@@ -17,20 +17,20 @@ local Array = {}
 
 ---Integers and bools give 64-bit integers.
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result A number, or an array.
 function cl.sum(a, options) end
 Array.sum = cl.sum
 
 ---Integers and bools give 64-bit integers.
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result A number, or an array.
 function cl.prod(a, options) end
 Array.prod = cl.prod
 
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result A number, or an array.
 function cl.mean(a, options) end
 Array.mean = cl.mean
@@ -61,46 +61,46 @@ Array.norm = cl.norm
 
 ---NaN if any element is.
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result A number, or an array.
 function cl.min(a, options) end
 Array.min = cl.min
 
 ---NaN if any element is.
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result A number, or an array.
 function cl.max(a, options) end
 Array.max = cl.max
 
 ---The position of the first minimum, or of the first NaN.
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result An integer, or an array.
 function cl.argmin(a, options) end
 Array.argmin = cl.argmin
 
 ---The position of the first maximum, or of the first NaN.
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result An integer, or an array.
 function cl.argmax(a, options) end
 Array.argmax = cl.argmax
 
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result A boolean, or an array.
 function cl.any(a, options) end
 Array.any = cl.any
 
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result A boolean, or an array.
 function cl.all(a, options) end
 Array.all = cl.all
 
 ---@param a clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result An integer, or an array.
 function cl.count_nonzero(a, options) end
 Array.count_nonzero = cl.count_nonzero
@@ -108,7 +108,7 @@ Array.count_nonzero = cl.count_nonzero
 ---The sum of `conj(a) * b`, over equal shapes. It is never a matrix product.
 ---@param a clune.ArrayLike
 ---@param b clune.ArrayLike
----@param options? clune.ReduceOptions
+---@param options? clune.ReduceOptions|integer
 ---@return any result A number, or an array.
 function cl.dot(a, b, options) end
 Array.dot = cl.dot

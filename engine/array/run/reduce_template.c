@@ -57,7 +57,7 @@ static void cut_for_gpu(const Fold *fold, const Variant *variant, int64_t group,
       grid->slots * grid->rows < units * group * GPU_ITEM_ROWS ? GPU_ITEM_ROWS / 2 : GPU_ITEM_ROWS;
   grid->team = from_one_to(group / across, grid->rows / item_rows);
   if (!variant->columns) grid->team = power_of_two_within(grid->team);
-  grid->bundle = group / grid->team;
+  grid->bundle = most(1, group / grid->team);
   grid->parts = from_one_to(grid->rows / (grid->team * item_rows),
                             groups / divide_up(grid->slots, grid->bundle));
   grid->parts = most(grid->parts, parts_against_drift(fold, grid->rows / grid->team));
