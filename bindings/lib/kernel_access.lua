@@ -29,6 +29,7 @@ end
 ---@return clune.kernel.Value
 function access.capture(t, parent, way, key, name)
   local capture = captures.reach(t.unit.captures, parent, way, key)
+  if capture.kind == "again" then capture = t.unit.captures.list[capture.detail] end
   local kind = capture.kind
   if kind == "vec" then
     local parts = {}
@@ -93,7 +94,7 @@ end
 ---@return clune.kernel.Value[]
 local function entries_of(t, private)
   local entries = {}
-  while t.slots[slot_of(private, #entries + 1)] do
+  while (t.slots[slot_of(private, #entries + 1)] or values.none).type ~= "nil" do
     entries[#entries + 1] = t:load(slot_of(private, #entries + 1), private.name)
   end
   return entries

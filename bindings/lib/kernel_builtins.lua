@@ -44,6 +44,7 @@ builtins.reciprocal = on_reals("real", "1 / $1")
 builtins["math.deg"] = on_reals("real", "$1 * LUA_REAL(57.29577951308232)")
 builtins["math.rad"] = on_reals("real", "$1 * LUA_REAL(0.017453292519943295)")
 builtins["math.atan"] = function(t, y, x) return builtins.atan2(t, y, x or values.literal(1)) end
+builtins["math.atan2"] = builtins["math.atan"] -- one function, in a Lua that has both
 builtins["math.log"] = function(t, x, base)
   if not base then return builtins.log(t, x) end
   return on_reals("real", "$2 == 2 ? log2($1) : $2 == 10 ? log10($1) : log($1) / log($2)")(t, x,

@@ -21,7 +21,7 @@ local vec = require "lib.vec"
 
 ---@class clune.kernel.Captures
 ---@field list clune.kernel.Capture[]
----@field found table<integer, any> the values during translation; the roots are at 0
+---@field found table<any, any> the values during translation; the roots are at 0
 
 local captures = {}
 
@@ -38,10 +38,13 @@ function captures.dump(f)
   return dumps[f]
 end
 
+---An array that is reached twice is one argument, so that an item reads what it has stored.
 ---@param value any
+---@param found table gains the place of an array, under the array itself
+---@param place integer
 ---@return string kind
 ---@return any detail
-local function classify(value)
+local function classify(value, found, place)
   local kind = type(value)
   if kind == "number" then return math.type(value) == "integer" and "int" or "real" end
   if kind == "boolean" then return "bool" end
@@ -52,7 +55,11 @@ local function classify(value)
     if dump then return kind, dump end
     return "builtin", standard_names[value] or internal.name_of(value)
   end
-  if internal.is_array(value) then return "array", value.dtype .. value.ndim end
+  if internal.is_array(value) then
+    if found[value] then return "again", found[value] end
+    found[value] = place
+    return "array", value.dtype .. value.ndim
+  end
   return kind == "userdata" and getmetatable(value) == "clune.generator" and "generator" or kind
 end
 
@@ -98,7 +105,7 @@ function captures.reach(all, parent, way, key)
     if known.parent == from and known.way == way and known.key == key then return known end
   end
   local value, place = ways[way](all.found[from], key), #all.list + 1
-  local kind, detail = classify(value)
+  local kind, detail = classify(value, all.found, place)
   local capture = { place = place, parent = from, way = way, key = key, kind = kind }
   capture.detail = detail
   if kind == "array" then capture.dtype, capture.ndim = value.dtype, value.ndim end
@@ -114,7 +121,7 @@ function captures.follow(list, roots)
   for place = 1, #list do
     local capture = list[place]
     local value = ways[capture.way](found[capture.parent], capture.key)
-    local kind, detail = classify(value)
+    local kind, detail = classify(value, found, place)
     if kind ~= capture.kind or detail ~= capture.detail then return nil end
     found[place] = value
   end

@@ -261,9 +261,8 @@ run.CALL = function(t, i)
     inline(t, callee, arguments)
     return true
   end
-  local builtin = callee.type == "builtin" and builtins[callee.ref]
+  local builtin = builtins[callee.type == "builtin" and callee.ref]
   if not builtin then t:refuse("%s cannot be called in a kernel", values.describe(callee)) end
-  ---@cast builtin function
   deliver(t, t.frame, t.pc, { builtin(t, table.unpack(arguments)) })
   return callee.ref == "error"
 end

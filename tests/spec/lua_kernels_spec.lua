@@ -162,6 +162,20 @@ describe("cl.each", function()
     assert.same(whole:totable(), got)
   end)
 
+  it("reads what it has stored in a view that it reaches in two ways", function()
+    local view = cl.zeros(6)[{ { 1, -1, 2 } }]
+    local holder = { view = view }
+    local function body(i)
+      view[i] = i
+      view[i] = holder.view[i] * 2
+    end
+    cl.each(3, body)
+    assert.same({ 2, 4, 6 }, view:totable())
+    holder.view = cl.ones(3)
+    cl.each(3, body)
+    assert.same({ 2, 2, 2 }, view:totable())
+  end)
+
   it("runs each index of five axes once, and loads and stores vecs", function()
     local marks, points = cl.zeros({ 2, 3, 2, 5, 3 }, "int32"), cl.ones { 4, 3 }
     cl.each(marks.shape, function(i, j, k, l, m) cl.atomic_add(marks[i][j][k][l], m, i * j) end, { check = false })
