@@ -1,5 +1,5 @@
 -- clune.host: runs clune's Lua 5.4 scripts from LuaJIT, through libclune-script. It is one file, so
--- that a game can carry a copy.
+-- that a game can carry a copy. docs/embedding.md is its manual.
 
 local has_ffi, ffi = pcall(require, "ffi")
 if not has_ffi then error('clune.host needs LuaJIT; in Lua 5.4, require "clune"', 0) end
