@@ -53,7 +53,6 @@ function cl.each(shape, f, options)
   local launch = { round = true }
   for axis = ndim, 1, -1 do
     local size, dimension = shape[axis], math.min(ndim - axis + 1, 3)
-    check.that(size >= 0, "a size", "0 or more", size)
     launch[dimension], items = (launch[dimension] or 1) * size, items * size
   end
   if items > (is_bounded and MOST_RESTRICTED_ITEMS or 2 ^ 53) then

@@ -74,7 +74,7 @@ describe("a sum", function()
     end)
 
     it("does not drift, " .. name, function()
-      if T.odd_device then return end
+      if T.odd_device then return pending "needs the real device" end
       local ones <close> = ctx.ones { 2e7, 2 }
       assert.equal(4e7, ones:sum())
       T.assert_array(ones:sum { axis = 1 }, { 2e7, 2e7 })
@@ -318,7 +318,9 @@ describe("the results", function()
   end)
 
   it("reach past 32-bit positions", function()
-    if T.odd_device or T.sanitized or cl.device().memory < 2 ^ 33 then return end
+    if T.odd_device or T.sanitized or cl.device().memory < 2 ^ 33 then
+      return pending "needs 8 GiB of device memory, and no sanitizer"
+    end
     local a <close> = cl.zeros(2 ^ 31 + 2, "uint8")
     a[-1] = 1
     assert.equal(2147483650, a:argmax())

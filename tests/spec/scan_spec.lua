@@ -77,7 +77,7 @@ describe("cumsum", function()
     end)
 
     it("does not drift, " .. name, function()
-      if T.odd_device then return end
+      if T.odd_device then return pending "needs the real device" end
       local tenth = string.unpack("f", string.pack("f", 0.1))
       local x <close> = ctx.full({ 1e7, 2 }, tenth)
       assert.near(2e7 * tenth, x:cumsum()[-1], 4)

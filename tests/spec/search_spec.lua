@@ -115,7 +115,7 @@ if a.dtype.kind == 'f':
   end)
 
   it("and searchsorted keep large integers apart beside a table of floats", function()
-    if not T.has "float64" then return end
+    if not T.has "float64" then return pending "needs float64" end
     local times = cl.array { 1700000000, 1700000001, 1700000002 }
     local counts, edges = times:histogram { bins = { 1.7e9, 1.7e9 + 0.5, 1.7e9 + 2 } }
     T.assert_array(counts, { 1, 2 })
