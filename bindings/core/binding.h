@@ -146,6 +146,8 @@ const char *check_string(Call *call, int index, const char *what, size_t *length
 int check_enum(Call *call, int index, const char *what, const char *const *names);
 /* The length of a table that has the keys 1 to n and no others. */
 size_t check_list(Call *call, int index, const char *what);
+/* The first `most` strings of a list, and then NULL. */
+void check_names(Call *call, int index, const char **names, size_t most);
 
 /* A number, a boolean or {re = , im = }. */
 bool to_scalar(Call *call, int index, clune_scalar *scalar);

@@ -7,17 +7,6 @@ static const char *what_of(Call *call) {
   return check_string(call, 1, "the description", NULL);
 }
 
-static void read_names(Call *call, int index, const char **names) {
-  size_t count = check_list(call, index, "the names");
-  if (count > MOST_NAMES) count = MOST_NAMES;
-  for (size_t at = 0; at < count; at++) {
-    lua_rawgeti(call->L, index, (lua_Integer)at + 1);
-    names[at] = check_string(call, -1, "a name", NULL);
-    lua_pop(call->L, 1);
-  }
-  names[count] = NULL;
-}
-
 /* (message) raises at the script's line. */
 static int fail(Call *call) {
   raise_message(call, check_string(call, 1, "the message", NULL));
@@ -83,7 +72,7 @@ static int as_axes(Call *call) {
 /* (what, value, names) */
 static int as_choice(Call *call) {
   const char *names[MOST_NAMES + 1];
-  read_names(call, 3, names);
+  check_names(call, 3, names, MOST_NAMES);
   check_enum(call, 2, what_of(call), names);
   return 0;
 }
@@ -91,7 +80,7 @@ static int as_choice(Call *call) {
 /* (value, keys) gives the table of options, or nothing. */
 static int as_options(Call *call) {
   const char *keys[MOST_NAMES + 1];
-  read_names(call, 2, keys);
+  check_names(call, 2, keys, MOST_NAMES);
   if (!check_options(call, 1, keys)) return 0;
   lua_settop(call->L, 1);
   return 1;

@@ -154,3 +154,14 @@ clune_dtype option_dtype(Call *call, int options) {
   lua_pop(call->L, 1);
   return dtype;
 }
+
+void check_names(Call *call, int index, const char **names, size_t most) {
+  size_t count = check_list(call, index, "the names");
+  if (count > most) count = most;
+  for (size_t at = 0; at < count; at++) {
+    lua_rawgeti(call->L, index, (lua_Integer)at + 1);
+    names[at] = check_string(call, -1, "a name", NULL);
+    lua_pop(call->L, 1);
+  }
+  names[count] = NULL;
+}

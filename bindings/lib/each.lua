@@ -15,7 +15,7 @@ local MOST_RESTRICTED_ITEMS, MOST_NARROW_ITEMS = 1 << 31, 1 << 30
 ---@param is_narrow boolean whether indices fit 30 bits, which lets the compiler work in 32
 ---@return string
 local function write_kernel(program, ndim, is_narrow)
-  local sizes, lines, item, indices, names = {}, {}, "0", {}, {}
+  local sizes, lines, item, indices = {}, {}, "0", {}
   for axis = ndim, 1, -1 do
     local id = ("get_global_id(%d)"):format(math.min(ndim - axis, 2))
     if is_narrow then id = ("(%s & %d)"):format(id, MOST_NARROW_ITEMS - 1) end
@@ -26,14 +26,12 @@ local function write_kernel(program, ndim, is_narrow)
     sizes[axis], indices[axis] = "long n" .. axis, ("i%d + 1"):format(axis)
   end
   for axis = 1, ndim do item = ("(%s) * n%d + i%d"):format(item, axis, axis) end
-  for k, parameter in ipairs(program.parameters) do names[k] = ", " .. parameter.name end
   local at = ndim > 3 and { item .. " + 1" } or indices
-  return ("%skernel void each(%s%s) {\n%s  lua_item(%s, %s, %s, %s, %s%s%s);\n}\n")
-    :format(program.text,
-    table.concat(sizes, ", "), source.declarations(program), table.concat(lines), item, at[1],
-      at[2] or 0,
-    at[3] or 0, table.concat(indices, ", "), program.messages and ", lua_faults" or "",
-      table.concat(names))
+  local parameters = table.concat(sizes, ", ") .. source.declarations(program)
+  local call = ("lua_item(%s, %s, %s, %s, %s%s);"):format(
+    item, at[1], at[2] or 0, at[3] or 0, table.concat(indices, ", "), source.names(program))
+  return ("%skernel void each(%s) {\n%s  %s\n}\n"):format(
+    program.text, parameters, table.concat(lines), call)
 end
 
 local item_texts = { ", in item %0d", ", in item {%0d, %1d}", ", in item {%0d, %1d, %2d}" }

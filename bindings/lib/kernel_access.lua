@@ -3,6 +3,7 @@
 local captures = require "lib.kernel_captures"
 local check = require "lib.check"
 local values = require "lib.kernel_values"
+local vec = require "lib.vec"
 
 local access = {}
 
@@ -10,8 +11,6 @@ access.element_types = {
   bool = "uchar", int8 = "char", int16 = "short", int32 = "int", int64 = "long", uint8 = "uchar",
   uint16 = "ushort", uint32 = "uint", uint64 = "ulong", float32 = "float", float64 = "double",
 }
-
-local components = { x = 1, y = 2, z = 3, w = 4 }
 
 ---@param dtype clune.Dtype
 ---@return string? # nothing for a complex one
@@ -253,7 +252,7 @@ function access.get(t, owner, key)
     entries[axis] = { type = "int", code = length_of(owner, axis) }
   end
   if not constant then return choose(t, owner, entries, key) end
-  return entries[width and components[constant] or constant] or { type = "nil", name = name }
+  return entries[width and vec.places[constant] or constant] or { type = "nil", name = name }
 end
 
 ---The code of a value that is about to be stored in an element.

@@ -44,7 +44,7 @@ static inline long lua_divide(long a, long b) {
 static inline long lua_modulo(long a, long b) { return a - (ulong)lua_divide(a, b) * b; }
 static inline real lua_real_modulo(real a, real b) {
   const real rest = fmod(a, b);
-  return (rest > 0 ? b < 0 : rest < 0 && b != rest && b > 0) ? rest + b : rest;
+  return (rest > 0 ? b < 0 : rest < 0 && b > 0) ? rest + b : rest;
 }
 static inline long lua_shift(long a, long by) {
   return by <= -64 || by >= 64 ? 0 : by < 0 ? (ulong)a >> -by : (ulong)a << by;
@@ -149,6 +149,15 @@ function source.declarations(program)
   return table.concat(parts)
 end
 
+---The names that `declarations` declares, to pass them on.
+---@param program clune.kernel.Program
+---@return string
+function source.names(program)
+  local parts = { program.messages and ", lua_faults" or "" }
+  for _, p in ipairs(program.parameters) do parts[#parts + 1] = ", " .. p.name end
+  return table.concat(parts)
+end
+
 ---Each function takes the item's flat position and three numbers that name it, its inputs, pointers
 ---to its results, and then `declarations`.
 ---@param program clune.kernel.Program
@@ -202,10 +211,7 @@ end
 ---@param program clune.kernel.Program
 ---@return string
 function source.write_value_functions(program)
-  local parts, captured = {}, program.messages and ", lua_faults" or ""
-  for _, parameter in ipairs(program.parameters) do
-    captured = captured .. ", " .. parameter.name
-  end
+  local parts, captured = {}, source.names(program)
   for name, body in next, program.bodies do
     if #body.results > 1 then check.fail("'%s' must give one result", name:sub(#"lua_" + 1)) end
     local type, own, given = values.c_types[body.results[1]], "", ""

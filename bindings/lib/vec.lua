@@ -161,4 +161,4 @@ function cl.vec(...)
   return setmetatable(v, metatable)
 end
 
-return { places = places, is_vec = is_vec, methods = Vec }
+return { places = places, is_vec = is_vec }

@@ -34,21 +34,10 @@ static int is_array(Call *call) {
   return 1;
 }
 
-static void read_names(Call *call, int index, const char **names) {
-  size_t count = check_list(call, index, "the names");
-  if (count > MOST_NAMES) count = MOST_NAMES;
-  for (size_t at = 0; at < count; at++) {
-    lua_rawgeti(call->L, index, (lua_Integer)at + 1);
-    names[at] = check_string(call, -1, "a name", NULL);
-    lua_pop(call->L, 1);
-  }
-  names[count] = NULL;
-}
-
 /* check_keys(name, table, keys) */
 static int check_keys(Call *call) {
   const char *keys[MOST_NAMES + 1];
-  read_names(call, 3, keys);
+  check_names(call, 3, keys, MOST_NAMES);
   call->name = check_string(call, 1, "the name", NULL);
   check_options(call, 2, keys);
   return 0;
@@ -57,7 +46,7 @@ static int check_keys(Call *call) {
 /* nearest(word, names) */
 static int nearest(Call *call) {
   const char *names[MOST_NAMES + 1];
-  read_names(call, 2, names);
+  check_names(call, 2, names, MOST_NAMES);
   lua_pushstring(call->L, nearest_name(check_string(call, 1, "the word", NULL), names));
   return 1;
 }
