@@ -1,9 +1,7 @@
 #include "load.h"
 
+#include <clune.h>
 #include <errno.h>
-#include <iconv.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,28 +41,35 @@ static int push_contents(lua_State *L, const char *path) {
   return LUA_ERRFILE;
 }
 
-/* Code starts with an ASCII character, so a zero beside the first shows UTF-16 without a mark. */
-static const char *wide_encoding(const char *text, size_t length) {
-  if (length < 2) return NULL;
-  if (starts_with(text, length, "\xFF\xFE") || (text[0] && !text[1])) return "UTF-16LE";
-  if (starts_with(text, length, "\xFE\xFF") || (!text[0] && text[1])) return "UTF-16BE";
-  return NULL;
+static int push_decoded(lua_State *L) {
+  const clune_decoded *decoded = lua_touserdata(L, 1);
+  lua_pushlstring(L, decoded->text, decoded->length);
+  return 1;
 }
 
-/* Replaces the text on top by its UTF-8. */
-static bool convert(lua_State *L, const char *encoding) {
+/* Replaces the text on top by its UTF-8, or by an error. Bytes of any 8-bit encoding stay, since a
+ * Lua string means its bytes. */
+static int convert(lua_State *L, const char *path) {
   size_t length;
-  char *text = (char *)lua_tolstring(L, -1, &length);
-  size_t room = 2 * length;
-  luaL_Buffer converted;
-  char *start = luaL_buffinitsize(L, &converted, room), *end = start;
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  bool opened = (intptr_t)converter != -1;
-  bool whole = opened && iconv(converter, &text, &length, &end, &room) != (size_t)-1;
-  if (opened) iconv_close(converter);
-  luaL_pushresultsize(&converted, (size_t)(end - start));
-  lua_remove(L, -2);
-  return whole;
+  const char *text = lua_tolstring(L, -1, &length);
+  if (starts_with(text, length, LUA_SIGNATURE)) return LUA_OK;
+  clune_decoded decoded;
+  clune_status status = clune_decode_text(text, length, NULL, &decoded);
+  if (!decoded.encoding) return LUA_OK;
+  lua_pop(L, 1);
+  if (status != CLUNE_OK || decoded.damaged || decoded.truncated) {
+    clune_free(decoded.text);
+    bool no_memory = status == CLUNE_HOST_MEMORY;
+    lua_pushfstring(
+        L, no_memory ? "%s: not enough memory" : "%s is neither UTF-8 nor valid UTF-16 text",
+        path ? path : "stdin");
+    return no_memory ? LUA_ERRMEM : LUA_ERRSYNTAX;
+  }
+  lua_pushcfunction(L, push_decoded);
+  lua_pushlightuserdata(L, &decoded);
+  int pushed = lua_pcall(L, 1, 1, 0); /* running out of memory must not leak the text */
+  clune_free(decoded.text);
+  return pushed;
 }
 
 /* Skips a byte order mark and a #! line, but not the line's end, so that numbers stay true. */
@@ -74,12 +79,8 @@ static size_t preamble_length(const char *text, size_t length) {
 }
 
 int load_script_text(lua_State *L, const char *path, const char *mode) {
-  const char *encoding = wide_encoding(lua_tostring(L, -1), lua_rawlen(L, -1));
-  if (encoding && !convert(L, encoding)) {
-    lua_pop(L, 1);
-    lua_pushfstring(L, "%s is neither UTF-8 nor valid UTF-16 text", path ? path : "stdin");
-    return LUA_ERRSYNTAX;
-  }
+  int converted = convert(L, path);
+  if (converted != LUA_OK) return converted;
   size_t length;
   const char *text = lua_tolstring(L, -1, &length);
   size_t skipped = preamble_length(text, length);

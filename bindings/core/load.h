@@ -1,4 +1,4 @@
-/* Loading a script, however an editor has saved it. It needs only Lua: the program uses it too. */
+/* Loading a script, however an editor has saved it. The program compiles this in too. */
 #ifndef CLUNE_BINDING_LOAD_H
 #define CLUNE_BINDING_LOAD_H
 

@@ -1,2 +1,20 @@
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 target_link_libraries(clune_objects PUBLIC PkgConfig::XXHASH)
+target_link_libraries(clune_objects PUBLIC ${CMAKE_DL_LIBS})
+
+# clune_optional_library(NAME HEADER SOURCE): if the library is there, SOURCE gets its soname as
+# SONAME, for base/optional.h. Nothing is linked.
+function(clune_optional_library name header source)
+  string(TOUPPER "CLUNE_${name}" option)
+  option(${option} "Use lib${name} if it is found" ON)
+  find_path(${option}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name})
+  find_library(${option}_LIBRARY ${name})
+  if(NOT ${option} OR NOT ${option}_INCLUDE_DIR OR NOT ${option}_LIBRARY)
+    message(STATUS "clune will be built without lib${name}")
+    return()
+  endif()
+  file(REAL_PATH ${${option}_LIBRARY} path)
+  string(REGEX MATCH "lib${name}\\.so(\\.[0-9]+)?" soname ${path})
+  target_include_directories(clune_objects SYSTEM PRIVATE ${${option}_INCLUDE_DIR})
+  set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS SONAME="${soname}")
+endfunction()

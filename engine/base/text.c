@@ -78,6 +78,10 @@ static int lower(char letter) {
   return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
+void text_lower(Text *text) {
+  for (size_t i = 0; i < text->length; i++) text->bytes[i] = (char)lower(text->bytes[i]);
+}
+
 static bool starts_in_any_case(const char *text, const char *start) {
   while (*start && lower(*text) == lower(*start)) text++, start++;
   return !*start;

@@ -27,7 +27,8 @@ const char *text_string(const Text *text);
 clune_status text_check(const Text *text, Error *error);
 void text_free(Text *text);
 
-/* These ignore the case of ASCII letters. The C library's rules would follow the locale. */
+/* These know the case of ASCII letters alone. The C library's rules would follow the locale. */
+void text_lower(Text *text);
 bool same_but_for_case(const char *a, const char *b);
 bool contains_in_any_case(const char *text, const char *part);
 

@@ -54,7 +54,7 @@ typedef struct CudaProgram {
 } CudaProgram;
 
 /* Whether `__global__` appears outside comments and strings. */
-bool cuda_detect(const char *source, size_t length);
+bool cuda_detect(const char *source);
 
 /* A refusal or a mistake is CLUNE_BUILD, with "FILE:LINE:COLUMN: error: CAUSE" as a compiler would
  * write it. Takes time and memory linear in the length. Call cuda_free whatever the status. */

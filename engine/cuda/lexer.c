@@ -1,13 +1,9 @@
 /* Text to preprocessing tokens. */
+#include "base/lexer.h"
 #include "cuda/unit.h"
 
-static bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 static bool is_word_part(char c) {
-  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
-         (unsigned char)c >= 0x80;
+  return is_word_character(c) || c == '$' || (unsigned char)c >= 0x80;
 }
 
 static bool starts_with(const char *at, const char *end, const char *prefix) {
@@ -54,26 +50,6 @@ Lexer cu_lexer(Unit *unit, const char *source, size_t length, const char *file) 
   return (Lexer){text, out, text, {file, 1, 1}, true};
 }
 
-/* NULL if there is no comment at `at`. */
-static const char *comment_end(const char *at, const char *end) {
-  if (*at != '/') return NULL;
-  if (starts_with(at, end, "//")) {
-    while (at < end && !newline_length(at, end)) at++;
-    return at;
-  }
-  if (!starts_with(at, end, "/*")) return NULL;
-  for (at += 2; at < end; at++)
-    if (starts_with(at, end, "*/")) return at + 2;
-  return end;
-}
-
-/* Stops at the end of the line if the closing quote is missing. */
-static const char *quoted_end(const char *at, const char *end) {
-  char quote = *at++;
-  while (at < end && *at != quote && *at != '\n') at += *at == '\\' && at + 1 < end ? 2 : 1;
-  return at < end && *at == quote ? at + 1 : at;
-}
-
 static const char *raw_string_end(const char *at, const char *end) {
   const char *tag = at + 2;
   size_t length = 0;
@@ -104,7 +80,7 @@ static const char *sign_end(const char *at, const char *end) {
 
 static const char *token_end(const char *at, const char *end, TokenKind *kind) {
   *kind = *at == '\'' ? TOKEN_CHARACTER : TOKEN_STRING;
-  if (*at == '"' || *at == '\'') return quoted_end(at, end);
+  if (*at == '"' || *at == '\'') return skip_token(at);
   if (*at == 'R' && starts_with(at, end, "R\"")) return raw_string_end(at, end);
   *kind = TOKEN_NUMBER;
   if (is_digit(*at) || (*at == '.' && at + 1 < end && is_digit(at[1]))) return number_end(at, end);
@@ -123,10 +99,13 @@ static void advance(Lexer *lexer, const char *to) {
   }
 }
 
-static void skip_blanks(Lexer *lexer) {
+static const char *skip_blank(const char *at, const char *end) {
+  return is_comment(at) ? skip_token(at) : at + space_length(at, end);
+}
+
+static void skip_to_token(Lexer *lexer) {
   while (lexer->at < lexer->end) {
-    const char *after = comment_end(lexer->at, lexer->end);
-    if (!after) after = lexer->at + space_length(lexer->at, lexer->end);
+    const char *after = skip_blank(lexer->at, lexer->end);
     if (*lexer->at == '\n') {
       lexer->starts_line = true;
       after++;
@@ -138,7 +117,7 @@ static void skip_blanks(Lexer *lexer) {
 
 Token cu_lex(Unit *unit, Lexer *lexer) {
   const char *before = lexer->at;
-  skip_blanks(lexer);
+  skip_to_token(lexer);
   const char *start = lexer->at;
   lexer->place.column = (uint32_t)(start - lexer->line_start) + 1;
   Token token = {.place = lexer->place, .spaced = start != before};
@@ -149,12 +128,11 @@ Token cu_lex(Unit *unit, Lexer *lexer) {
   return token;
 }
 
-bool cuda_detect(const char *source, size_t length) {
+bool cuda_detect(const char *source) {
   static const char mark[] = "__global__";
-  for (const char *at = source, *end = source + length; at < end;) {
+  for (const char *at = source, *end = source + strlen(source); at < end;) {
     TokenKind kind;
-    const char *after = comment_end(at, end);
-    if (!after) after = at + space_length(at, end);
+    const char *after = skip_blank(at, end);
     if (after == at) after = token_end(at, end, &kind);
     if ((size_t)(after - at) == strlen(mark) && starts_with(at, end, mark)) return true;
     at = after;

@@ -87,6 +87,7 @@
 #include "clune/require.h"
 #include "clune/scan.h"
 #include "clune/sort.h"
+#include "clune/text.h"
 #include "clune/types.h"
 #include "clune/views.h"
 

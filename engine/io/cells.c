@@ -110,10 +110,26 @@ static void read_plain(Cursor *cursor, Cell *cell) {
   cursor->at = at;
 }
 
+static const char marked[] = "NA";
+
+static void replace_mark(const char *const *marks, Cell *cell) {
+  size_t length = (size_t)(cell->end - cell->start);
+  for (; *marks; marks++) {
+    if (strlen(*marks) != length || memcmp(*marks, cell->start, length) != 0) continue;
+    if (length) *cell = (Cell){marked, marked + strlen(marked)};
+    return;
+  }
+}
+
+bool cell_is_marked(const Cell *cell) {
+  return cell->start == marked;
+}
+
 bool cursor_read_cell(Cursor *cursor, Cell *cell) {
   cursor->at = skip_padding(cursor->at, cursor->delimiter);
   if (*cursor->at != '"' || !read_quoted(cursor, cell)) read_plain(cursor, cell);
   trim(cell);
+  if (cursor->missing) replace_mark(cursor->missing, cell);
   if (cursor->delimiter == ' ') {
     cursor->at = skip_padding(cursor->at, ' ');
     if (!ends_line(*cursor->at) && !starts_comment(cursor->at)) return true;

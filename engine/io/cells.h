@@ -7,7 +7,8 @@
 typedef struct Cursor {
   const char *at;
   int64_t line;
-  char delimiter; /* ' ' stands for any run of spaces and tabs */
+  char delimiter;             /* ' ' stands for any run of spaces and tabs */
+  const char *const *missing; /* cells that read as NA; NULL, or ends in NULL */
 } Cursor;
 
 /* Without its quotes and the blanks around it. Quotes inside a quoted cell are still doubled. */
@@ -24,6 +25,9 @@ bool cursor_find_row(Cursor *cursor);
 
 /* False if the cell is the last of its row: the cursor is then on the next line. */
 bool cursor_read_cell(Cursor *cursor, Cell *cell);
+
+/* Whether it stands for one of a cursor's `missing`. */
+bool cell_is_marked(const Cell *cell);
 
 /* Empty or NA. */
 bool cell_is_missing(const Cell *cell);

@@ -6,3 +6,6 @@ set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/image_codecs.c PROPERTIES 
 
 find_package(ZLIB REQUIRED)
 target_link_libraries(clune_objects PUBLIC ZLIB::ZLIB)
+
+clune_optional_library(zip zip.h ${CMAKE_CURRENT_LIST_DIR}/npz.c)
+clune_optional_library(sndfile sndfile.h ${CMAKE_CURRENT_LIST_DIR}/sound.c)

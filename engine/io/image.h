@@ -10,8 +10,8 @@ typedef struct Image {
   void *pixels; /* top row first; from malloc */
 } Image;
 
-/* CLUNE_FILE messages follow the file's name. */
-clune_status image_decode(const Text *contents, Image *image, Error *error);
+/* The contents may be changed. CLUNE_FILE messages follow the file's name. */
+clune_status image_decode(Text *contents, Image *image, Error *error);
 
 /* Only PNG, PGM and PPM take a depth of 2, and they change the pixels. */
 clune_status image_encode(FileWriter *writer, Format format, Image *image, Error *error);

@@ -97,8 +97,28 @@ static clune_status refuse_image(Error *error) {
               reason ? reason : "it is damaged");
 }
 
-clune_status image_decode(const Text *contents, Image *image, Error *error) {
+static uint32_t little_endian(const unsigned char *bytes) {
+  return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+/* A BMP without a palette may have anything before its pixels, but stb wants them at once. */
+static void close_bmp_gap(Text *contents) {
+  enum { OFFSET_AT = 10, HEADER_AT = 14, DEPTH_AT = 28, COMPRESSION_AT = 30, BIT_FIELDS = 3 };
+  unsigned char *file = (unsigned char *)contents->bytes;
+  if (contents->length < COMPRESSION_AT + 4 || file[0] != 'B' || file[1] != 'M') return;
+  uint32_t offset = little_endian(file + OFFSET_AT), header = little_endian(file + HEADER_AT);
+  if (header < 40 || header > 124 || file[DEPTH_AT] < 16) return;
+  uint32_t end = HEADER_AT + header;
+  if (header <= 56 && file[COMPRESSION_AT] == BIT_FIELDS) end += 12;
+  if (offset <= end || offset > contents->length) return;
+  memmove(file + end, file + offset, contents->length + 1 - offset);
+  contents->length -= offset - end;
+  memcpy(file + OFFSET_AT, (unsigned char[4]){(unsigned char)end}, 4);
+}
+
+clune_status image_decode(Text *contents, Image *image, Error *error) {
   static const stbi_io_callbacks callbacks = {input_read, input_skip, input_ended};
+  close_bmp_gap(contents);
   const unsigned char *file = (const unsigned char *)text_string(contents);
   unsigned char start[32] = {0};
   int length = (int)contents->length;

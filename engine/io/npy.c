@@ -1,53 +1,41 @@
+#include "io/npy.h"
+
 #include "io/formats.h"
 #include "io/npy_header.h"
 #include "io/pieces.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct Source {
-  clune_context *context;
-  const char *path;
-  int descriptor;
-  off_t offset;
+  const NpyStream *stream;
+  char *start; /* the first bytes, which were read for the header */
+  size_t start_length, start_used;
   NpyHeader header;
   bool narrows; /* doubles become floats on the host, for a device that has none */
 } Source;
 
 static clune_status read_bytes(Source *source, void *bytes, size_t length) {
-  Error *error = &source->context->error;
-  for (size_t done = 0; done < length;) {
-    ssize_t got = pread(source->descriptor, (char *)bytes + done, length - done, source->offset);
-    if (got < 0 && errno == EINTR) continue;
-    if (got < 0) return file_fail(error, "read", source->path, errno);
-    if (got == 0) return FAIL(error, CLUNE_FILE, "'%s' shrank as it was read", source->path);
-    done += (size_t)got;
-    source->offset += got;
-  }
-  return CLUNE_OK;
+  size_t left = source->start_length - source->start_used, known = left < length ? left : length;
+  memcpy(bytes, source->start + source->start_used, known);
+  source->start_used += known;
+  return source->stream->read(source->stream, (char *)bytes + known, length - known);
 }
 
 static clune_status read_header(Source *source) {
-  Error *error = &source->context->error;
-  struct stat file;
-  if (fstat(source->descriptor, &file) != 0) return file_fail(error, "read", source->path, errno);
-  if (!S_ISREG(file.st_mode))
-    return FAIL(error, CLUNE_FILE, "cannot read '%s': it is not a regular file", source->path);
-  size_t length = file.st_size < NPY_HEADER_LIMIT ? (size_t)file.st_size : NPY_HEADER_LIMIT;
-  char *bytes = malloc(length + 1);
-  if (!bytes) return FAIL_NO_MEMORY(error);
-  clune_status status = read_bytes(source, bytes, length);
-  if (status == CLUNE_OK &&
-      npy_header_parse(bytes, length, (uint64_t)file.st_size, &source->header, error) != CLUNE_OK)
-    status = FAIL(error, CLUNE_FILE, "'%s' %s", source->path, error->message);
-  free(bytes);
-  source->offset = (off_t)source->header.data_offset;
-  return status;
+  const NpyStream *stream = source->stream;
+  Error *error = &stream->context->error;
+  source->start_length = stream->size < NPY_HEADER_LIMIT ? (size_t)stream->size : NPY_HEADER_LIMIT;
+  source->start = malloc(source->start_length + 1);
+  if (!source->start) return FAIL_NO_MEMORY(error);
+  TRY(stream->read(stream, source->start, source->start_length));
+  if (npy_header_parse(source->start, source->start_length, stream->size, &source->header, error))
+    return FAIL(error, CLUNE_FILE, "'%s' %s", stream->name, error->message);
+  source->start_used = source->header.data_offset;
+  return CLUNE_OK;
 }
 
 static void swap_bytes(void *parts, size_t count, size_t size) {
@@ -112,27 +100,47 @@ static clune_status fill_array(Source *source, clune_array *array) {
 }
 
 static clune_status read_array(Source *source, clune_dtype dtype, clune_array **result) {
-  clune_context *context = source->context;
+  clune_context *context = source->stream->context;
   TRY(read_header(source));
   clune_dtype stored = source->header.dtype;
   if (dtype == CLUNE_AUTO) dtype = stored;
   if (dtype_needs_float64(stored) && !context->info.float64 && dtype_real(dtype) != CLUNE_FLOAT32)
     return FAIL(&context->error, CLUNE_UNSUPPORTED,
-                "'%s' holds %s, which this device lacks: load it with dtype = \"%s\"", source->path,
-                dtype_name(stored), dtype_is_complex(stored) ? "complex64" : "float32");
+                "'%s' holds %s, which this device lacks: load it with dtype = \"%s\"",
+                source->stream->name, dtype_name(stored),
+                dtype_is_complex(stored) ? "complex64" : "float32");
   clune_array *array = NULL;
   TRY(clune_empty(context, &source->header.shape, dtype, &array));
   clune_status status = fill_array(source, array);
   return array_deliver(status, array, result);
 }
 
+clune_status npy_read(const NpyStream *stream, clune_dtype dtype, clune_array **result) {
+  Source source = {stream};
+  clune_status status = read_array(&source, dtype, result);
+  free(source.start);
+  return status;
+}
+
+static clune_status read_file(const NpyStream *stream, void *bytes, size_t length) {
+  Error *error = &stream->context->error;
+  for (size_t done = 0; done < length;) {
+    ssize_t got = read(*(int *)stream->source, (char *)bytes + done, length - done);
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) return file_fail(error, "read", stream->name, errno);
+    if (got == 0) return FAIL(error, CLUNE_FILE, "'%s' shrank as it was read", stream->name);
+    done += (size_t)got;
+  }
+  return CLUNE_OK;
+}
+
 clune_status npy_load(clune_context *context, const char *path, clune_dtype dtype,
                       clune_array **result) {
-  /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
-  Source source = {context, path, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-  if (source.descriptor < 0) return file_fail(&context->error, "open", path, errno);
-  clune_status status = read_array(&source, dtype, result);
-  close(source.descriptor);
+  int descriptor = -1;
+  NpyStream stream = {path, 0, read_file, context, &descriptor};
+  TRY(file_open_regular(path, &descriptor, &stream.size, &context->error));
+  clune_status status = npy_read(&stream, dtype, result);
+  close(descriptor);
   return status;
 }
 

@@ -149,7 +149,7 @@ static clune_status parse_preamble(Parser *parser, uint64_t file_size) {
   const unsigned char *bytes = (const unsigned char *)parser->at;
   size_t length = (size_t)(parser->end - parser->at);
   if (length >= 2 && memcmp(bytes, "PK", 2) == 0)
-    return REFUSE(parser, "is a zip archive (.npz): unzip it and load the .npy files inside");
+    return REFUSE(parser, "is a zip archive (.npz): pass format = \"npz\"");
   if (length &&
       memcmp(bytes, SIGNATURE, length < SIGNATURE_LENGTH ? length : SIGNATURE_LENGTH) != 0)
     return REFUSE(parser, "is not a .npy file: it lacks NumPy's signature");

@@ -1,5 +1,6 @@
 #include "io/number.h"
 #include "io/pieces.h"
+#include "io/table_names.h"
 #include "io/table_parse.h"
 #include "io/units.h"
 
@@ -7,7 +8,7 @@
 #include <string.h>
 
 clune_status table_load(clune_context *context, const char *path, Format format,
-                        const clune_load_desc *desc, clune_array **result, clune_names **names) {
+                        const clune_load_desc *desc, clune_contents *result) {
   Error *error = &context->error;
   clune_load_desc options = *desc;
   if (options.dtype == CLUNE_AUTO && !context->info.float64)
@@ -23,11 +24,13 @@ clune_status table_load(clune_context *context, const char *path, Format format,
   }
   text_free(&contents);
   if (status == CLUNE_OK)
-    status =
-        clune_from_host(context, &table.shape, options.dtype, text_string(&table.elements), result);
+    status = clune_from_host(context, &table.shape, options.dtype, text_string(&table.elements),
+                             result->arrays);
   if (status == CLUNE_OK) {
-    *names = table.names;
-    table.names = NULL;
+    result->names = table.names;
+    result->labels = table.labels;
+    result->label_count = table.label_count;
+    table = (Table){.elements = table.elements};
   }
   table_free(&table);
   return status;

@@ -115,7 +115,7 @@ static bool same_width(const Row *a, const Row *b) {
 /* No title looks like this, so such a row is never dropped, even if its delimiter is wrong. */
 static bool holds_only_numbers(const Row *row) {
   for (const char *tried = delimiters; *tried && row->texts; tried++) {
-    Cursor cursor = {row->start.at, 0, *tried};
+    Cursor cursor = {row->start.at, 0, *tried, row->start.missing};
     if (!read_row(&cursor, 0).texts) return true;
   }
   return !row->texts;
@@ -241,10 +241,16 @@ static clune_status check_title(const Row *title, bool above_header, Error *erro
               title->next_line - 1, below->next_line - 1);
 }
 
-static bool wants_header(const clune_load_desc *desc) {
+static const char *first_wanted_name(const clune_load_desc *desc) {
   for (size_t i = 0; i < desc->column_count; i++)
-    if (desc->columns[i].name) return true;
-  return desc->header == CLUNE_ON;
+    if (desc->columns[i].name) return desc->columns[i].name;
+  for (size_t i = 0; i < desc->label_count; i++)
+    if (desc->labels[i].name) return desc->labels[i].name;
+  return NULL;
+}
+
+static bool wants_header(const clune_load_desc *desc) {
+  return first_wanted_name(desc) || desc->header == CLUNE_ON;
 }
 
 static bool follows_at_once(const Sample *sample, size_t index) {
@@ -385,8 +391,9 @@ static clune_status check_dropped_table(const Sample *sample, size_t top, Error 
     if (end - i > sample->count - top && end - i > 2 && could_name(&rows[i], &rows[i + 1]))
       return FAIL(error, CLUNE_FILE,
                   "lines %" PRId64 " and %" PRId64 " both start a table; pass skip = %" PRId64
-                  " for the second, or remove it to load the first",
-                  rows[i].start.line, rows[top].start.line, rows[top].start.line - 1);
+                  " for the second, or skip = %" PRId64 " and rows = %zu for the first",
+                  rows[i].start.line, rows[top].start.line, rows[top].start.line - 1,
+                  rows[i].start.line - 1, end - i - 1);
   }
   return CLUNE_OK;
 }
@@ -407,6 +414,41 @@ static clune_status check_unnamed(const Sample *sample, size_t top, Error *error
                 "%" PRId64 " to drop it, or header = false to load it",
                 line, sample->rows[top].next_line - 1);
   return CLUNE_OK;
+}
+
+static bool has_name(const Row *row, const char *name) {
+  Cursor cursor = row->start;
+  for (bool more = true; more;) {
+    Cell cell;
+    more = cursor_read_cell(&cursor, &cell);
+    if (same_but_for_case(cell_text(&cell).text, name)) return true;
+  }
+  return false;
+}
+
+/* Such names may have slipped against their columns, so they must not pick any. */
+static clune_status check_narrow_header(const Row *title, const char *name, Error *error) {
+  const Row *below = title + 1;
+  if (!name || title->filled >= below->filled || !below->numbers || !has_name(title, name) ||
+      has_name(below, name))
+    return CLUNE_OK;
+  return FAIL(
+      error, CLUNE_FILE,
+      "has a header that is narrower than its rows: line %" PRId64 " has %zu names, and "
+      "line %" PRId64 " has %zu cells; pass skip = %" PRId64 " and give columns by position",
+      title->start.line, title->filled, below->start.line, below->filled, below->start.line - 1);
+}
+
+/* Rows of nothing but labels look just like names. */
+static clune_status check_only_labels(const Sample *sample, size_t top, Error *error) {
+  const clune_load_desc *desc = sample->desc;
+  if (!desc->label_count || desc->header || wants_header(desc)) return CLUNE_OK;
+  for (size_t i = top; i < sample->count; i++)
+    if (sample->rows[i].numbers) return CLUNE_OK;
+  return FAIL(error, CLUNE_FILE,
+              "has only text, so line %" PRId64 " may be names or labels; pass header = true for "
+              "names, or header = false",
+              sample->rows[top].start.line);
 }
 
 /* numpy.savetxt writes its header as a comment, right above the first row. */
@@ -445,8 +487,10 @@ static clune_status find_layout(Sample *sample, Cursor start, Format format, Tab
   bool named = false;
   size_t top = find_top(sample, &named);
   const Row *row = &sample->rows[top];
+  if (top > 0) TRY(check_narrow_header(row - 1, first_wanted_name(desc), error));
   if (top > 0) TRY(check_title(row - 1, named, error));
   TRY(check_dropped_table(sample, top, error));
+  TRY(check_only_labels(sample, top, error));
   if (!named) TRY(check_dropped_header(sample, top, error));
   if (!named && !desc->header) TRY(check_unnamed(sample, top, error));
   if (detected && start.delimiter == ',' && !desc->decimal && !named)
@@ -465,12 +509,13 @@ static clune_status find_layout(Sample *sample, Cursor start, Format format, Tab
     layout->data = sample->rows[end_of_header(sample, top) - 1].start;
     read_row(&layout->data, 0);
   }
+  layout->header.missing = NULL;
   return CLUNE_OK;
 }
 
 clune_status table_find_layout(const char *text, Format format, const clune_load_desc *desc,
                                TableLayout *layout, Error *error) {
-  Cursor start = {text, 1, desc->delimiter};
+  Cursor start = {text, 1, desc->delimiter, desc->missing};
   if (!text[strspn(text, " \t\r\n")]) return FAIL(error, CLUNE_FILE, "is empty");
   while (start.line <= desc->skip && *start.at) cursor_skip_line(&start);
   if (desc->skip > 0 && !*start.at)

@@ -3,7 +3,7 @@
 #include "base/dtype.h"
 #include "io/encoding.h"
 #include "io/table_layout.h"
-#include "io/units.h"
+#include "io/table_names.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -19,7 +19,12 @@ typedef struct Reader {
   size_t *columns; /* the chosen ones */
   size_t column_count;
   unsigned char *row; /* their elements */
-  int64_t line;
+  int64_t line, rows_read;
+  Text missing_numbers; /* those of the marks for a missing value that are doubles */
+  size_t *labelled;     /* the column for each of the descriptor's labels */
+  Words **labels;       /* for each column, its texts so far, or NULL if it has numbers */
+  Words *texts;         /* where those lie */
+  Text label;
 } Reader;
 
 typedef struct RowSize {
@@ -43,105 +48,72 @@ static RowSize read_cells(Reader *reader, Cursor *cursor) {
   return size;
 }
 
-NameKind name_kind(const char *name) {
-  name += strspn(name, "'");
-  name += strspn(name, " ");
-  if ((*name && strchr("=+-@\t\r", *name)) || strncmp(name, "sep=", 4) == 0) return NAME_FORMULA;
-  Cell cell = {name, name + strlen(name), true};
-  while (cell.end > name && cell.end[-1] == ' ') cell.end--;
-  return cell_is_missing(&cell) || cell_is_number(&cell, ' ') ? NAME_VALUE : NAME_TEXT;
-}
-
-/* Returns the place after the name's terminator. */
-static char *copy_name(const Cell *cell, char *name) {
-  char *end = name;
-  for (const char *at = cell->start; at < cell->end; at += 1 + (cell->quoted && *at == '"'))
-    *end++ = *at;
-  *end = '\0';
-  if (*name == '\'' && name_kind(name) != NAME_TEXT) memmove(name, name + 1, (size_t)(end - name));
-  return end + 1;
-}
-
-static clune_status copy_names(const Reader *reader, clune_names **result) {
-  size_t count = reader->column_count, size = sizeof(clune_names) + count * sizeof(char *);
-  for (size_t i = 0; i < count; i++) {
-    const Cell *cell = &reader->cells[reader->columns[i]];
-    size += (size_t)(cell->end - cell->start) + 1;
-  }
-  clune_names *names = malloc(size);
-  if (!names) return FAIL_NO_MEMORY(reader->error);
-  const char **list = (const char **)(names + 1);
-  char *next = (char *)(list + count);
-  for (size_t i = 0; i < count; i++) {
-    list[i] = next;
-    next = copy_name(&reader->cells[reader->columns[i]], next);
-  }
-  *names = (clune_names){count, list};
-  *result = names;
+static clune_status find_labels(Reader *reader, ColumnFinder *finder) {
+  const clune_load_desc *desc = reader->desc;
+  TRY(find_columns(finder, "labels", desc->labels, desc->label_count, reader->labelled,
+                   reader->error));
+  for (size_t i = 0; i < desc->label_count; i++)
+    reader->labels[reader->labelled[i]] = &reader->texts[i];
   return CLUNE_OK;
-}
-
-static clune_status refuse_name(const Reader *reader, const clune_names *names, const char *name) {
-  Text list = {0};
-  for (size_t i = 0; i < names->count && list.length < 1000; i++)
-    text_format(&list, "%s'%s'", i ? ", " : "", names->names[i]);
-  error_write(reader->error, "has no column '%s': the header on line %" PRId64 " has %s", name,
-              reader->layout.header.line, text_string(&list));
-  text_free(&list);
-  return CLUNE_FILE;
-}
-
-/* Letter case counts only where it tells two names apart. */
-static clune_status find_name(const Reader *reader, const clune_names *names, const char *name,
-                              size_t *column) {
-  if (!names) return FAIL(reader->error, CLUNE_FILE, "has no header in which to find '%s'", name);
-  for (int exact = 1; exact >= 0; exact--) {
-    size_t matches = 0;
-    for (size_t i = 0; i < names->count; i++) {
-      if (exact ? strcmp(names->names[i], name) != 0 : !same_but_for_case(names->names[i], name))
-        continue;
-      *column = i;
-      matches++;
-    }
-    if (matches == 1) return CLUNE_OK;
-    if (matches)
-      return FAIL(reader->error, CLUNE_FILE, "has %zu columns named '%s': give a position instead",
-                  matches, name);
-  }
-  return refuse_name(reader, names, name);
 }
 
 static clune_status choose_columns(Reader *reader, const clune_names *names) {
-  int64_t width = (int64_t)reader->layout.width;
-  for (size_t i = 0; i < reader->desc->column_count; i++) {
-    const clune_column *wanted = &reader->desc->columns[i];
-    int64_t position = wanted->position;
-    if (wanted->name)
-      TRY(find_name(reader, names, wanted->name, &reader->columns[i]));
-    else if (position >= -width && position < width)
-      reader->columns[i] = (size_t)(position < 0 ? position + width : position);
-    else
-      return FAIL(reader->error, CLUNE_FILE,
-                  "has %" PRId64 " columns, and entry %zu of option 'columns' lies outside them",
-                  width, i + 1);
-  }
-  reader->column_count = reader->desc->column_count;
-  return CLUNE_OK;
+  const clune_load_desc *desc = reader->desc;
+  ColumnFinder finder = {names, reader->layout.width, reader->layout.header.line};
+  clune_status status = find_columns(&finder, "columns", desc->columns, desc->column_count,
+                                     reader->columns, reader->error);
+  if (status == CLUNE_OK) status = find_labels(reader, &finder);
+  column_finder_free(&finder);
+  if (desc->column_count) reader->column_count = desc->column_count;
+  return status;
+}
+
+static clune_status copy_names(const Reader *reader, Table *table) {
+  free(table->names);
+  table->names = NULL;
+  if (!reader->layout.header.at) return CLUNE_OK;
+  return names_of_cells(reader->cells, reader->columns, reader->column_count, &table->names,
+                        reader->error);
 }
 
 static clune_status read_header(Reader *reader, Table *table) {
   Cursor header = reader->layout.header;
   reader->column_count = reader->layout.width;
   for (size_t i = 0; i < reader->column_count; i++) reader->columns[i] = i;
-  if (header.at) {
-    read_cells(reader, &header);
-    TRY(copy_names(reader, &table->names));
-  }
-  if (!reader->desc->column_count) return CLUNE_OK;
+  if (header.at) read_cells(reader, &header);
+  TRY(copy_names(reader, table));
   TRY(choose_columns(reader, table->names));
-  free(table->names);
-  table->names = NULL;
-  return header.at ? copy_names(reader, &table->names) : CLUNE_OK;
+  return reader->desc->column_count ? copy_names(reader, table) : CLUNE_OK;
+}
+
+static bool wants_row(const Reader *reader, int64_t rows_before) {
+  return !reader->desc->rows || rows_before < reader->desc->rows;
+}
+
+/* Files that were joined end to end repeat their header, with its units and byte order mark. */
+static bool skip_repeated_header(const Reader *reader, Cursor *cursor) {
+  const TableLayout *layout = &reader->layout;
+  if (!layout->header.at) return false;
+  Cursor names = layout->header, row = {cursor->at, cursor->line, cursor->delimiter};
+  if (strncmp(row.at, "\xef\xbb\xbf", 3) == 0) row.at += 3;
+  bool has_text = false;
+  for (bool more = true; more;) {
+    Cell name, cell;
+    more = cursor_read_cell(&names, &name);
+    if (cursor_read_cell(&row, &cell) != more || cell.end - cell.start != name.end - name.start ||
+        memcmp(cell.start, name.start, (size_t)(name.end - name.start)) != 0)
+      return false;
+    has_text = has_text || !(cell_is_missing(&name) || cell_is_number(&name, names.delimiter));
+  }
+  if (!has_text) return false;
+  size_t notes = (size_t)(layout->data.at - names.at);
+  if (strncmp(row.at, names.at, notes) == 0) {
+    row.at += notes;
+    row.line += layout->data.line - names.line;
+  }
+  cursor->at = row.at;
+  cursor->line = row.line;
+  return true;
 }
 
 /* The first cell that only one mark can explain decides. Failing that, 1.234 means what it does in
@@ -151,12 +123,14 @@ static clune_status detect_mark(Reader *reader) {
   reader->mark = '.';
   if (!strchr(cursor.at, cursor.delimiter == ',' ? '"' : ',')) return CLUNE_OK;
   clune_status doubt = CLUNE_OK;
-  while (cursor_find_row(&cursor)) {
+  for (int64_t rows = 0; wants_row(reader, rows) && cursor_find_row(&cursor);) {
+    if (skip_repeated_header(reader, &cursor)) continue;
+    rows++;
     size_t cells = read_cells(reader, &cursor).cells;
     for (size_t i = 0; i < reader->column_count; i++) {
       const Cell *cell = &reader->cells[reader->columns[i]];
       Decimal decimal;
-      if (reader->columns[i] >= cells) continue;
+      if (reader->columns[i] >= cells || reader->labels[reader->columns[i]]) continue;
       bool point = cell_scan(cell, cursor.delimiter, '.', &decimal);
       bool comma = cell_scan(cell, cursor.delimiter, ',', &decimal);
       if (point != comma) {
@@ -182,10 +156,13 @@ static clune_status refuse_text(const Reader *reader, size_t column) {
                        "columns to leave this column out",
                        cell_text(cell).text, reader->mark);
   bool first = reader->layout.doubtful_start && reader->line == reader->layout.data.line;
+  CellText shown = cell_text(cell);
   return REFUSE_CELL(
-      reader, column, "'%s' is not a number; %spass columns to load only the numeric columns%s",
-      cell_text(cell).text, cell_stands_for_number(cell) ? "write a missing value as NA, or " : "",
-      first ? ", header = true if this line is a header, or skip if it is a title" : "");
+      reader, column,
+      "'%s' is not a number; pass missing = {\"%s\"} if it marks a missing value, labels to load "
+      "text as codes, or columns to load only the numeric columns%s",
+      shown.text, shown.text,
+      first ? "; header = true if this line is a header, or skip if it is a title" : "");
 }
 
 static clune_status refuse_ragged(const Reader *reader, RowSize size) {
@@ -213,14 +190,46 @@ static bool store_integer(const Decimal *decimal, clune_dtype dtype, void *eleme
   return clune_scalar_store(value, dtype, element, NULL) == CLUNE_OK;
 }
 
-static clune_status store_cell(const Reader *reader, size_t column, void *element) {
+/* -999 marks -999.0 too. */
+static bool marks_missing(const Reader *reader, const Decimal *decimal) {
+  for (size_t i = 0; i < TEXT_COUNT(reader->missing_numbers, double); i++)
+    if (TEXT_ITEMS(reader->missing_numbers, double)[i] == decimal_value(decimal)) return true;
+  return false;
+}
+
+/* NA may well be a label, so only an empty cell or a given mark is missing here. */
+static clune_status store_label(Reader *reader, size_t column, void *element) {
+  const Cell *cell = &reader->cells[column];
+  clune_dtype dtype = reader->desc->dtype;
+  clune_scalar code = clune_real(NAN);
+  if (cell->start < cell->end && !cell_is_marked(cell)) {
+    size_t number = 0;
+    reader->label.length = 0;
+    text_add_cell(&reader->label, cell);
+    TRY(text_check(&reader->label, reader->error));
+    TRY(words_add(reader->labels[column], reader->label.bytes, &number, reader->error));
+    code = clune_integer((int64_t)number + 1);
+  }
+  bool stored = (dtype_is_inexact(dtype) || code.kind != CLUNE_KIND_FLOAT) &&
+                clune_scalar_store(code, dtype, element, NULL) == CLUNE_OK;
+  if (stored && code.kind != CLUNE_KIND_FLOAT) {
+    clune_scalar kept = clune_scalar_load(dtype, element);
+    stored =
+        dtype_is_inexact(dtype) ? kept.real == (double)code.integer : kept.integer == code.integer;
+  }
+  return stored ? CLUNE_OK
+                : REFUSE_CELL(reader, column, "%s cannot hold a code for '%s'; pass another dtype",
+                              dtype_name(dtype), cell_text(cell).text);
+}
+
+static clune_status store_cell(Reader *reader, size_t column, void *element) {
+  if (reader->labels[column]) return store_label(reader, column, element);
   const Cell *cell = &reader->cells[column];
   clune_dtype dtype = reader->desc->dtype;
   Decimal decimal;
-  if (!cell_scan(cell, reader->layout.data.delimiter, reader->mark, &decimal)) {
-    if (!cell_is_missing(cell)) return refuse_text(reader, column);
-    decimal = (Decimal){.special = NAN};
-  }
+  bool number = cell_scan(cell, reader->layout.data.delimiter, reader->mark, &decimal);
+  if (!number && !cell_is_missing(cell)) return refuse_text(reader, column);
+  if (!number || marks_missing(reader, &decimal)) decimal = (Decimal){.special = NAN};
   if (dtype == CLUNE_FLOAT64)
     *(double *)element = decimal_value(&decimal);
   else if (dtype == CLUNE_FLOAT32)
@@ -234,7 +243,7 @@ static clune_status store_cell(const Reader *reader, size_t column, void *elemen
 }
 
 /* With chosen columns, a row need only have those. */
-static clune_status store_row(const Reader *reader, RowSize size) {
+static clune_status store_row(Reader *reader, RowSize size) {
   if (size.filled > reader->layout.width && !reader->desc->column_count)
     return refuse_ragged(reader, size);
   for (size_t i = 0; i < reader->column_count; i++) {
@@ -264,31 +273,62 @@ static bool read_usual_row(const Reader *reader, Cursor *cursor) {
   return true;
 }
 
+/* Text under the numbers, such as a note or a second table, is cut off by option rows. */
+static clune_status suggest_rows(const Reader *reader, clune_status status) {
+  if (status != CLUNE_FILE || !reader->rows_read) return status;
+  return FAIL(reader->error, status, "%s; if the table ends above this line, pass rows = %" PRId64,
+              reader->error->message, reader->rows_read);
+}
+
 static clune_status read_rows(Reader *reader, Table *table) {
-  clune_dtype dtype = reader->desc->dtype;
+  const clune_load_desc *desc = reader->desc;
   Cursor cursor = reader->layout.data;
-  bool usual = dtype_kind(dtype) == CLUNE_KIND_FLOAT && !reader->desc->column_count &&
+  bool usual = (desc->dtype == CLUNE_FLOAT32 || desc->dtype == CLUNE_FLOAT64) &&
+               !desc->column_count && !desc->label_count && !reader->missing_numbers.length &&
                reader->mark != cursor.delimiter;
-  table->shape = (clune_shape){2, {0, (int64_t)reader->column_count}};
-  while (cursor_find_row(&cursor)) {
+  while (wants_row(reader, reader->rows_read) && cursor_find_row(&cursor)) {
     if (!usual || !read_usual_row(reader, &cursor)) {
+      if (skip_repeated_header(reader, &cursor)) continue;
       RowSize size = read_cells(reader, &cursor);
       if (!size.filled && reader->layout.width > 1) continue;
-      TRY(store_row(reader, size));
+      TRY(suggest_rows(reader, store_row(reader, size)));
     }
-    text_add_bytes(&table->elements, reader->row, reader->column_count * dtype_size(dtype));
+    text_add_bytes(&table->elements, reader->row, reader->column_count * dtype_size(desc->dtype));
     TRY(text_check(&table->elements, reader->error));
-    table->shape.dims[0]++;
+    reader->rows_read++;
   }
+  table->shape = (clune_shape){2, {reader->rows_read, (int64_t)reader->column_count}};
+  return CLUNE_OK;
+}
+
+static clune_status note_missing_numbers(Reader *reader) {
+  for (const char *const *mark = reader->desc->missing; mark && *mark; mark++) {
+    const char *end = *mark + strlen(*mark);
+    Decimal decimal;
+    if (decimal_scan(*mark, end, '.', &decimal) || decimal_scan(*mark, end, ',', &decimal))
+      text_add_bytes(&reader->missing_numbers, &(double){decimal_value(&decimal)}, sizeof(double));
+  }
+  return text_check(&reader->missing_numbers, reader->error);
+}
+
+static clune_status list_labels(const Reader *reader, Table *table) {
+  table->labels = calloc(reader->desc->label_count + 1, sizeof(clune_names *));
+  if (!table->labels) return FAIL_NO_MEMORY(reader->error);
+  for (size_t i = 0; i < reader->desc->label_count; i++, table->label_count++)
+    TRY(words_list(reader->labels[reader->labelled[i]], &table->labels[i], reader->error));
   return CLUNE_OK;
 }
 
 static clune_status read_table(Reader *reader, Table *table) {
-  if (!reader->cells || !reader->columns || !reader->row) return FAIL_NO_MEMORY(reader->error);
+  if (!reader->cells || !reader->columns || !reader->row || !reader->labelled || !reader->labels ||
+      !reader->texts)
+    return FAIL_NO_MEMORY(reader->error);
   TRY(read_header(reader, table));
+  TRY(note_missing_numbers(reader));
   reader->mark = reader->desc->decimal;
   if (!reader->mark) TRY(detect_mark(reader));
-  return read_rows(reader, table);
+  TRY(read_rows(reader, table));
+  return list_labels(reader, table);
 }
 
 static clune_status check_options(const clune_load_desc *desc, Error *error) {
@@ -308,6 +348,11 @@ static clune_status check_options(const clune_load_desc *desc, Error *error) {
     return FAIL(error, CLUNE_INVALID, "option 'header' is not a clune_switch");
   if (desc->column_count && !desc->columns)
     return FAIL(error, CLUNE_INVALID, "column_count is set, and columns is NULL");
+  if (desc->label_count && !desc->labels)
+    return FAIL(error, CLUNE_INVALID, "label_count is set, and labels is NULL");
+  if (desc->rows < 0)
+    return FAIL(error, CLUNE_INVALID, "option 'rows' must not be negative, got %" PRId64,
+                desc->rows);
   return CLUNE_OK;
 }
 
@@ -322,7 +367,16 @@ clune_status table_parse(Text *contents, Format format, const clune_load_desc *d
   reader.cells = calloc(reader.layout.width + 1, sizeof(Cell));
   reader.columns = calloc(most + 1, sizeof(size_t));
   reader.row = calloc(most + 1, dtype_size(desc->dtype));
+  reader.labelled = calloc(desc->label_count + 1, sizeof(size_t));
+  reader.labels = calloc(reader.layout.width + 1, sizeof(Words *));
+  reader.texts = calloc(desc->label_count + 1, sizeof(Words));
   clune_status status = read_table(&reader, table);
+  for (size_t i = 0; reader.texts && i < desc->label_count; i++) words_free(&reader.texts[i]);
+  text_free(&reader.missing_numbers);
+  text_free(&reader.label);
+  free(reader.labelled);
+  free(reader.labels);
+  free(reader.texts);
   free(reader.cells);
   free(reader.columns);
   free(reader.row);
@@ -331,5 +385,7 @@ clune_status table_parse(Text *contents, Format format, const clune_load_desc *d
 
 void table_free(Table *table) {
   text_free(&table->elements);
+  for (size_t i = 0; i < table->label_count; i++) free(table->labels[i]);
+  free(table->labels);
   free(table->names);
 }

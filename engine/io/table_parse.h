@@ -1,4 +1,4 @@
-/* From the bytes of a .csv, .tsv or .txt file to numbers in host memory. */
+/* From the bytes of a table to numbers in host memory. */
 #ifndef IO_TABLE_PARSE_H
 #define IO_TABLE_PARSE_H
 
@@ -8,6 +8,8 @@ typedef struct Table {
   clune_shape shape;
   Text elements;
   clune_names *names;
+  clune_names **labels; /* for each of the descriptor's */
+  size_t label_count;
 } Table;
 
 /* `desc->dtype` is not CLUNE_AUTO. The contents may be changed. Call table_free afterwards,
@@ -15,10 +17,5 @@ typedef struct Table {
 clune_status table_parse(Text *contents, Format format, const clune_load_desc *desc, Table *table,
                          Error *error);
 void table_free(Table *table);
-
-/* What a name would be taken for, once any leading apostrophes are gone. As in a spreadsheet, one
- * more apostrophe marks a formula or a value as text, and loading takes that one away. */
-typedef enum NameKind { NAME_TEXT, NAME_FORMULA, NAME_VALUE } NameKind;
-NameKind name_kind(const char *name);
 
 #endif

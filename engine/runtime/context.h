@@ -42,25 +42,9 @@ typedef struct Attachment {
   void (*close)(clune_context *context, void *state);
 } Attachment;
 
-typedef enum AttachmentSlot {
-  ATTACHMENT_DEFERRED,
-  ATTACHMENT_SPARES,
-  ATTACHMENT_LEDGER,
-  ATTACHMENT_SCHEDULE,
-  ATTACHMENT_HISTORY,
-  ATTACHMENT_STORES,
-  ATTACHMENT_CONSTANTS,
-  ATTACHMENT_REDUCE,
-  ATTACHMENT_SCAN,
-  ATTACHMENT_SORT,
-  ATTACHMENT_USER_KERNELS,
-  ATTACHMENT_FFT,
-  ATTACHMENT_LAPACK,
-  ATTACHMENT_COLOR,
-  ATTACHMENT_TAPES,
-  ATTACHMENT_CAPTURE,
-  ATTACHMENT_COUNT
-} AttachmentSlot;
+/* Each layer numbers its slots on from those of the layer below. The highest closes first. */
+typedef int AttachmentSlot;
+enum { ATTACHMENT_DEFERRED, ATTACHMENT_TAPES, RUNTIME_ATTACHMENTS, ATTACHMENT_COUNT = 16 };
 
 struct clune_context {
   cl_device_id device;

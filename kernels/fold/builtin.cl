@@ -32,7 +32,7 @@ INLINE Value combine(const Env *env, Value a, Value b) {
   return placed(second ? b.element : a.element, second ? b.place : a.place);
 }
 
-/* The lanes in which `a` wins, for kernels/reduce/chunks.cl. */
+/* The lanes in which `a` wins, for kernels/fold/reduce/chunks.cl. */
 #if KIND != KIND_COMPLEX && WIDTH > 1
 #define BEYOND(a, b) (OPERATION == FOLD_FIRST_GREATEST ? (a) > (b) : (a) < (b))
 #define WINNING_LANES(a, b) ((BEYOND(a, b) | ((a) != (a))) & ((b) == (b)))

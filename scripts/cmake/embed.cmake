@@ -1,5 +1,5 @@
 # clune_embed(TARGET BASE FILE...) compiles text files into TARGET as zero-terminated strings.
-# BASE/scan/tiles.cl becomes `const char embedded_scan_tiles_cl[]`.
+# BASE/sort/move.cl becomes `const char embedded_sort_move_cl[]`.
 
 if(CMAKE_SCRIPT_MODE_FILE)
   file(READ "${INPUT}" bytes HEX)

@@ -18,6 +18,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd, liblapacke")
 if(TARGET clune_viewer)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", fonts-dejavu-core")
 endif()
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsndfile1, libzip5 | libzip4, ffmpeg")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "oclgrind, lua5.4, liblua5.4-dev, luajit")
 
 include(CPack)

@@ -105,8 +105,7 @@ static void detects_cuda_outside_comments(void **state) {
   static const char *const sources[] = {
       "/* __global__ */ \"__global__\" my__global__ // __global__",
       "// it's\n__global__ void k() {}"};
-  for (size_t i = 0; i < COUNT_OF(sources); i++)
-    assert_int_equal(cuda_detect(sources[i], strlen(sources[i])), i);
+  for (size_t i = 0; i < COUNT_OF(sources); i++) assert_int_equal(cuda_detect(sources[i]), i);
 }
 
 static void reports_kernels_and_variables(void **state) {

@@ -1,5 +1,6 @@
 /* What only C can reach of reductions, scans and users' operations. */
 #include "clune.h"
+#include "ops/common/attachments.h"
 #include "ops/common/held.h"
 #include "ops/fold/fold.h"
 #include "runtime/transfer.h"

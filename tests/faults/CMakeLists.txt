@@ -9,7 +9,7 @@ target_link_options(driver_layer PRIVATE -fno-sanitize=all)
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
 set(wrapped
   malloc calloc realloc aligned_alloc strdup strndup free
-  open64 read pread64 fstat64 fopen64 fdopen fread fwrite fflush fsync fclose rename mkdir opendir)
+  open64 read linkat fstat64 fopen64 fdopen fread fwrite fflush fsync fclose rename mkdir opendir)
 list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
 function(add_fault_host host)
   add_executable(${host} host.c embedding.c inject.c

@@ -124,7 +124,7 @@ WRAP(void, free, (void *block)) {
 // clang-format off
 WRAP_FILE(int, open64, (const char *path, int flags, unsigned mode), (path, flags, mode), -1)
 WRAP_FILE(ssize_t, read, (int file, void *bytes, size_t n), (file, bytes, n), -1)
-WRAP_FILE(ssize_t, pread64, (int file, void *bytes, size_t n, off_t at), (file, bytes, n, at), -1)
+WRAP_FILE(int, linkat, (int a, const char *from, int b, const char *to, int flags), (a, from, b, to, flags), -1)
 WRAP_FILE(int, fstat64, (int file, void *status), (file, status), -1)
 WRAP_FILE(FILE *, fopen64, (const char *path, const char *mode), (path, mode), NULL)
 WRAP_FILE(FILE *, fdopen, (int file, const char *mode), (file, mode), NULL)

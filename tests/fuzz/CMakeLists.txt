@@ -14,8 +14,8 @@ endif()
 set(engine ${PROJECT_SOURCE_DIR}/engine)
 set(base base/dtype.c base/error.c base/layout.c base/scalar.c base/text.c)
 set(npy_sources io/npy_header.c)
-set(table_sources io/cells.c io/encoding.c io/number.c io/table_layout.c io/table_parse.c
-                  io/units.c)
+set(table_sources base/decode.c base/hash.c io/cells.c io/encoding.c io/number.c io/table_layout.c
+                  io/table_names.c io/table_parse.c io/units.c io/words.c)
 file(GLOB headers CONFIGURE_DEPENDS ${engine}/base/*.h ${engine}/io/*.h ${engine}/include/clune/*.h)
 
 foreach(parser npy table)
@@ -27,7 +27,7 @@ foreach(parser npy table)
     OUTPUT ${program}
     COMMAND ${CLUNE_FUZZ_COMPILER} -std=c11 -D_XOPEN_SOURCE=700 -O1 -g1
             -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-            -I${engine} -I${engine}/include ${sources} -o ${program}
+            -I${engine} -I${engine}/include ${sources} -lxxhash -o ${program}
     DEPENDS ${sources} ${headers}
     VERBATIM)
   add_custom_target(fuzzer_${parser} ALL DEPENDS ${program})

@@ -15,7 +15,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 static clune_load_desc choose_options(unsigned first, unsigned second) {
   static const clune_dtype dtypes[] = {CLUNE_FLOAT64, CLUNE_COMPLEX64, CLUNE_INT8, CLUNE_UINT64};
   static const clune_column columns[] = {{NULL, -1}, {"y"}, {NULL, 0}};
-  return (clune_load_desc){.dtype = dtypes[second & 3],
+  static const char *const marks[] = {"?", "-1", "", NULL};
+  return (clune_load_desc){.missing = second & 32 ? marks : NULL,
+                           .rows = (second >> 6 & 1) * 2L,
+                           .labels = columns,
+                           .label_count = second >> 7,
+                           .dtype = dtypes[second & 3],
                            .delimiter = "\0,; "[first & 3],
                            .decimal = "\0\0.,"[first >> 2 & 3],
                            .header = (first >> 4 & 3) % 3,

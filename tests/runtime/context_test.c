@@ -118,7 +118,7 @@ static void close_frees_the_device_under_live_objects(void **state) {
   open_with((clune_context_desc){0});
   assert_true(adds_up(context, 2));
   Block *block = take(MIB);
-  context->attachments[ATTACHMENT_SORT] = (Attachment){take(KIB), NULL, note_close};
+  context->attachments[RUNTIME_ATTACHMENTS] = (Attachment){take(KIB), NULL, note_close};
   assert_ok(clune_profile_begin(context));
   assert_ok(launch_adder(context, block, 2));
   clune_close(clune_retain(context));

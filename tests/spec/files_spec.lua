@@ -254,3 +254,28 @@ describe("saving and loading", function()
     assert.equal(table.concat(names, "\n") .. "\n", T.run({ "ls", "-A", place }).out)
   end)
 end)
+
+describe("a BMP", function()
+  it("may have a gap before its pixels", function()
+    local masks = string.pack("<I4I4I4", 0xff0000, 0xff00, 0xff)
+    for size, gap in pairs { [124] = masks, [108] = "odd" } do
+      local head = string.pack("<I4i4i4I2I2I4", size, 2, 1, 1, 32, 3) .. ("\0"):rep(20) .. masks .. "\0\0\0\255"
+      head = head .. ("\0"):rep(size - #head) .. gap
+      local bytes = "BM" .. string.pack("<I4I4I4", 22 + #head, 0, 14 + #head) .. head .. "\3\2\1\4\7\6\5\8"
+      T.assert_array(cl.load(T.write_file(folder .. "/gap.bmp", bytes)), { { { 1, 2, 3, 4 }, { 5, 6, 7, 8 } } })
+    end
+  end)
+end)
+
+describe("a save that is killed", function()
+  it("leaves the old file and no other", function()
+    local place = T.temp_dir()
+    T.write_file(place .. "/big.csv", "old")
+    local result = T.run({ "sh", "-c", [[
+      "$0" -e 'local cl = require "clune"; cl.save("big.csv", cl.array{0.1}:broadcast_to{1 << 30, 64})' &
+      until ls -l /proc/$!/fd | grep -qF "$PWD/"; do kill -0 $! || exit 1; sleep 0.05; done
+      kill -INT $!; wait $!; echo $?; ls -A]], T.program }, { cwd = place })
+    assert.equal("130\nbig.csv\n", result.out)
+    assert.equal("old", T.read_file(place .. "/big.csv"))
+  end)
+end)

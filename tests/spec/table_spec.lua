@@ -126,7 +126,7 @@ describe("a table", function()
 
   it("takes a first row of marks such as n/a for names only when told to", function()
     for _, text in ipairs { "n/a\n1\n", "#N/A,#DIV/0!\n1,2\n", "Results\n\nnull null\n1 2\n", "?,\n1,2\n" } do
-      refuse(text, nil, "column 1", "write a missing value as NA", "header = true")
+      refuse(text, nil, "column 1", "pass missing = {", "header = true")
     end
     expect("n/a,n/a\n1,2\n", { { 1, 2 } }, { "n/a", "n/a" }, { header = true })
     expect("None,x\n1,2\n", { { 1, 2 } }, { "None", "x" })
@@ -306,5 +306,81 @@ np.where(np.isfinite(x), x, x.dtype.type(0))]], { dtype = dtype })
     T.assert_error(function() saved("csv", cl.zeros { 2, 2, 2 }) end, "{2, 2, 2}", ".npy")
     T.assert_error(function() saved("csv", cl.zeros(2, "complex64")) end, "complex64", ".npy")
     T.assert_error(function() saved("csv", cl.zeros { 1, 2 }, { header = { "x" } }) end, "1 names", "2 columns")
+  end)
+end)
+
+describe("a table with more than numbers", function()
+  it("loads under other extensions, or any with format", function()
+    for _, extension in ipairs { "dat", "data", "DAT" } do
+      expect("1 2\n3 4\n", { { 1, 2 }, { 3, 4 } }, nil, nil, extension)
+    end
+    expect("1,2\n3,4\n", { { 1, 2 }, { 3, 4 } }, nil, { format = "table" }, "log")
+    T.assert_error(function() load("1 2", nil, "log") end, "names no format", "option format")
+    T.assert_error(function() load("1 2", { format = "xls" }) end, "option 'format' must be table", "'xls'")
+    for name, text in pairs { ["a.log"] = "1 2\n", ["a.csv"] = "1,2\n" } do
+      cl.save(folder .. "/" .. name, { { 1, 2 } }, { format = "table" })
+      assert.equal(text, T.read_file(folder .. "/" .. name))
+    end
+  end)
+
+  it("ends after option rows, which errors name", function()
+    local wing = "Wing\n1 0\n0.5 0.1\n0 0\nmeasured in May\n"
+    refuse(wing, nil, "line 5", "rows = 3")
+    expect(wing, { { 1, 0 }, { 0.5, 0.1 }, { 0, 0 } }, nil, { rows = 3 })
+    refuse("a,b\n1,2\nsum,2\n", nil, "rows = 1")
+    expect("a;b\n1;2\n1,234;total\n", { { 1, 2 } }, { "a", "b" }, { rows = 1 })
+    expect("1,2\n3,4\n", { { 1, 2 }, { 3, 4 } }, nil, { rows = 9 })
+    T.assert_error(function() load("1", { rows = 0 }) end, "option 'rows'")
+  end)
+
+  it("takes marks for a missing value, which errors name", function()
+    refuse("a,b\n1,2\n3,?\n", nil, "line 3, column 2", 'missing = {"?"}')
+    expect("a,b\n1,2\n3,?\n", { { 1, 2 }, { 3, nan } }, { "a", "b" }, { missing = { "?" } })
+    expect("?,?\n1,2\n", { { nan, nan }, { 1, 2 } }, nil, { missing = "?" })
+    expect("gone 2\n3 -\n", { { nan, 2 }, { 3, nan } }, nil, { missing = { "gone", "-" } })
+    expect("1,-999.0\n-999,4\n", { { 1, nan }, { nan, 4 } }, nil, { missing = -999 })
+    refuse("1,?\n", { missing = "?", dtype = "int32" }, "int32 cannot hold")
+    T.assert_error(function() load("1", { missing = { true } }) end, "option 'missing'")
+  end)
+
+  it("skips its header further down", function()
+    local rows = { { 1, 2 }, { 3, 4 }, { 5, 6 } }
+    expect("t v\n1 2\n3 4\nt v\n5 6\n", rows, { "t", "v" })
+    expect("\u{feff}t,v\ns,m/s\n1,2\n\u{feff}t,v\ns,m/s\n3,4\n5,6\n", rows, { "t", "v" })
+    expect("t,v\n1,2\nt,v\n3,4\n5,6\n", { { 2 }, { 4 } }, { "v" }, { columns = "v", rows = 2 })
+    expect("1,2\n1,2\n", { { 1, 2 } }, { "1", "2" }, { header = true })
+    refuse("t,v\n1,2\nv,t\n3,4\n", nil, "line 3")
+  end)
+
+  it("refuses to pick by a header that is narrower than its rows", function()
+    for _, text in ipairs { "day,x\nMon,1.5,9\nTue,2.5,9\n", "day x\nMon 1.5 9\nTue 2.5 9\n", "x,y\n1,2,3\n4,5,6\n" } do
+      refuse(text, { columns = { "x" } }, "header that is narrower than its rows", "line 1 has 2 names", "3 cells")
+    end
+  end)
+
+  it("loads labels as codes, and gives their texts", function()
+    local iris = "5.1,3.5,setosa\n7,3.2,versicolor\n4.9,3,setosa\n"
+    local array, names, texts = load(iris, { labels = { 3 } }, "data")
+    T.assert_array(array, { { 5.1, 3.5, 1 }, { 7, 3.2, 2 }, { 4.9, 3, 1 } })
+    assert.same({ nil, { [3] = { "setosa", "versicolor" } } }, { names, texts })
+    array, names, texts = load('n,land,ok\n1,NA,y\n2,"a, ""b""",\n3,?,n\n4,NA,y\n',
+                               { labels = { "land", -1 }, columns = { 3, 2 }, missing = "?" })
+    T.assert_array(array, { { 1, 1 }, { nan, 2 }, { 2, nan }, { 1, 1 } })
+    assert.same({ { "ok", "land" }, { land = { "NA", 'a, "b"' }, [-1] = { "y", "n" } } }, { names, texts })
+    refuse("p,x\ne,x\n", { labels = { 1, 2 } }, "header = true")
+    expect("p,x\ne,x\n", { { 1, 1 }, { 2, 1 } }, nil, { labels = { 1, 2 }, header = false })
+    refuse(iris, { labels = 4 }, "option 'labels' lies outside")
+    local many = { "name" }
+    for i = 1, 300 do many[i + 1] = "n" .. i end
+    many = table.concat(many, "\n")
+    assert.equal(300 * 301 / 2, load(many, { labels = "name", dtype = "int16" }):sum())
+    refuse(many, { labels = "name", dtype = "int8" }, "int8 cannot hold a code for 'n128'")
+  end)
+
+  it("finds 40,000 columns by name", function()
+    local names, values, wanted = {}, {}, {}
+    for i = 1, 40000 do names[i], values[i], wanted[40001 - i] = "c" .. i, i, (i % 2 == 0 and "c" or "C") .. i end
+    local text = table.concat(names, ",") .. "\n" .. table.concat(values, ",") .. "\n"
+    T.assert_array(load(text, { columns = wanted })[1], cl.range(40000, 1, -1, float))
   end)
 end)

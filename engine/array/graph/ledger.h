@@ -3,6 +3,7 @@
 #ifndef ARRAY_GRAPH_LEDGER_H
 #define ARRAY_GRAPH_LEDGER_H
 
+#include "array/attachments.h"
 #include "array/graph/node.h"
 
 typedef struct Ledger {

@@ -2,6 +2,7 @@
 #ifndef ARRAY_GRAPH_SPARE_H
 #define ARRAY_GRAPH_SPARE_H
 
+#include "array/attachments.h"
 #include "runtime/context.h"
 
 #include <stdlib.h>

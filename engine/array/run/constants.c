@@ -1,5 +1,6 @@
 #include "array/run/constants.h"
 
+#include "array/attachments.h"
 #include "runtime/deferred.h"
 #include "runtime/transfer.h"
 

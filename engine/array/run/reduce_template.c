@@ -1,16 +1,18 @@
 /* Chooses a kernel shape for a reduction and cuts up the work. The cut, and so the order of
  * summation, depends only on the shape, the types and the device. */
+#include "array/attachments.h"
 #include "array/run/plan_key.h"
 #include "array/run/template.h"
 
-extern const char embedded_reduce_gather_cl[];
-extern const char embedded_reduce_chunks_cl[], embedded_reduce_groups_cl[];
+extern const char embedded_fold_reduce_gather_cl[];
+extern const char embedded_fold_reduce_chunks_cl[], embedded_fold_reduce_groups_cl[];
 
 static const Template for_cpu = {
-    "reduce", {embedded_fold_lanes_cl, embedded_reduce_gather_cl, embedded_reduce_chunks_cl}};
+    "reduce",
+    {embedded_fold_lanes_cl, embedded_fold_reduce_gather_cl, embedded_fold_reduce_chunks_cl}};
 static const Template for_gpu = {"reduce",
                                  {embedded_fold_lanes_cl, embedded_fold_warp_cl,
-                                  embedded_reduce_gather_cl, embedded_reduce_groups_cl},
+                                  embedded_fold_reduce_gather_cl, embedded_fold_reduce_groups_cl},
                                  true};
 
 enum {
@@ -25,7 +27,7 @@ enum {
   GPU_WHOLE_BUNDLE = 128, /* so few columns are all read by one group */
 };
 
-/* As in kernels/reduce/gather.cl. */
+/* As in kernels/fold/reduce/gather.cl. */
 typedef struct ReduceGrid {
   cl_long length, inner, vectors, slots, rows, parts, span, bundle, team;
 } ReduceGrid;

@@ -1,5 +1,6 @@
 #include "array/schedule/general.h"
 
+#include "array/attachments.h"
 #include "base/hash.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "array/schedule/schedule.h"
 
+#include "array/attachments.h"
 #include "array/run/builtin.h"
 #include "array/run/constants.h"
 #include "array/run/interpreter.h"

@@ -3,6 +3,7 @@
  * and are few, since each new list of them is a build. */
 #include "array/schedule/schedule.h"
 
+#include "array/attachments.h"
 #include "array/run/interpreter.h"
 #include "array/run/map.h"
 #include "array/run/moves.h"

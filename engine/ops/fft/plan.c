@@ -1,6 +1,7 @@
 #include "ops/fft/plan.h"
 
 #include "base/hash.h"
+#include "ops/common/attachments.h"
 #include "ops/fft/check.h"
 #include "runtime/launch.h"
 #include "runtime/pool.h"

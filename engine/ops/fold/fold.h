@@ -47,8 +47,8 @@ clune_status fold_scan(const Fold *fold, const ScanRequest *request);
 
 clune_status fold_map(const Fold *fold, const Region *outputs, int count);
 
-/* kernels/select, for an operator that stages elements of `staged_bytes`. It may be run again with
- * other values in the fold's arguments. */
+/* kernels/fold/select, for an operator that stages elements of `staged_bytes`. It may be run again
+ * with other values in the fold's arguments. */
 clune_status select_prepare(const Fold *fold, size_t staged_bytes, Instance *instance);
 clune_status select_run(const Instance *instance);
 

@@ -1,5 +1,6 @@
-/* One line of a small reduction, step for step as kernels/reduce/small.cl does it. host.c includes
- * this once for each type T, with NAME(name) to tell them apart, and ROOT if T is a float. */
+/* One line of a small reduction, step for step as kernels/fold/reduce/small.cl does it. host.c
+ * includes this once for each type T, with NAME(name) to tell them apart, and ROOT if T is a float.
+ */
 
 /* Each loop is alone in its case so that the compiler vectorises it. */
 static void NAME(merge)(FoldOperation operation, T *restrict a, const T *restrict b, int count) {

@@ -2,48 +2,20 @@
 #include "clune/elementwise.h"
 #include "clune/reduce.h"
 #include "ops/common/arguments.h"
+#include "ops/common/held.h"
 #include "ops/fold/fold.h"
-
-enum { MOST_TERMS = 20 };
-
-/* The arrays of an expression. After a failure, further steps do nothing. */
-typedef struct Terms {
-  clune_context *context;
-  clune_status status;
-  clune_array *arrays[MOST_TERMS];
-  int count;
-} Terms;
-
-static clune_operand apply(Terms *terms, clune_op op, clune_operand a, clune_operand b) {
-  if (terms->status != CLUNE_OK) return a;
-  clune_array **place = &terms->arrays[terms->count++];
-  terms->status = clune_apply(terms->context, op, (clune_operand[]){a, b}, place);
-  return clune_array_operand(*place);
-}
-
-static clune_operand convert(Terms *terms, clune_operand a, clune_dtype dtype) {
-  if (terms->status != CLUNE_OK || (a.array && a.array->dtype == dtype)) return a;
-  clune_array **place = &terms->arrays[terms->count++];
-  terms->status = a.array ? clune_astype(a.array, dtype, place)
-                          : clune_full(terms->context, &(clune_shape){0}, a.scalar, dtype, place);
-  return clune_array_operand(*place);
-}
-
-static clune_status release_terms(Terms *terms) {
-  while (terms->count) clune_array_release(terms->arrays[--terms->count]);
-  return terms->status;
-}
 
 static clune_status check_pair(clune_array *a, clune_array *b) {
   TRY(array_check(a));
   return array_check_in(a->context, b);
 }
 
-/* Integers are widened before they are multiplied, so that the products are as exact as the sum. */
-static clune_status start_dot(clune_array *a, clune_array *b, const clune_reduce_desc *desc,
-                              Terms *terms, clune_array **products) {
+/* Integers are widened before they are multiplied, so that the products are as exact as the sum.
+ * They are the last of `held`. */
+static clune_status multiply(Held *held, clune_array *a, clune_array *b,
+                             const clune_reduce_desc *desc) {
   TRY(check_pair(a, b));
-  clune_context *context = a->context;
+  clune_context *context = held->context = a->context;
   if (!shape_equal(&a->layout.shape, &b->layout.shape))
     return INVALID(context, "the shapes must be equal, got %s and %s; for matrices use matmul",
                    shape_text(&a->layout.shape).text, shape_text(&b->layout.shape).text);
@@ -53,38 +25,33 @@ static clune_status start_dot(clune_array *a, clune_array *b, const clune_reduce
     dtype = builtin_widened(dtype);
   }
   TRY(context_resolve_dtype(context, &dtype));
-  terms->context = context;
-  clune_operand left = convert(terms, clune_array_operand(a), dtype);
-  if (dtype_is_complex(dtype)) left = apply(terms, CLUNE_CONJ, left, left);
-  clune_operand right = convert(terms, clune_array_operand(b), dtype);
-  *products = apply(terms, CLUNE_MULTIPLY, left, right).array;
-  return terms->status;
+  TRY(held_cast(held, &a, dtype));
+  if (dtype_is_complex(dtype)) TRY(held_unary(held, &a, CLUNE_CONJ));
+  TRY(held_cast(held, &b, dtype));
+  return held_binary(held, &a, CLUNE_MULTIPLY, clune_array_operand(b));
 }
 
 clune_status clune_dot(clune_array *a, clune_array *b, const clune_reduce_desc *desc,
                        clune_array **result) {
-  Terms terms = {0};
-  clune_array *products = NULL;
-  terms.status = start_dot(a, b, desc, &terms, &products);
-  if (terms.status == CLUNE_OK) terms.status = clune_reduce(products, CLUNE_SUM, desc, result);
-  return release_terms(&terms);
+  Held held = {0};
+  clune_status status = multiply(&held, a, b, desc);
+  if (status == CLUNE_OK) status = clune_reduce(held_last(&held), CLUNE_SUM, desc, result);
+  return held_release(&held, status);
 }
 
 clune_status clune_dot_scalar(clune_array *a, clune_array *b, const clune_reduce_desc *desc,
                               clune_scalar *result) {
-  Terms terms = {0};
-  clune_array *products = NULL;
-  terms.status = start_dot(a, b, desc, &terms, &products);
-  if (terms.status == CLUNE_OK)
-    terms.status = clune_reduce_scalar(products, CLUNE_SUM, desc, result);
-  return release_terms(&terms);
+  Held held = {0};
+  clune_status status = multiply(&held, a, b, desc);
+  if (status == CLUNE_OK) status = clune_reduce_scalar(held_last(&held), CLUNE_SUM, desc, result);
+  return held_release(&held, status);
 }
 
-static clune_status holds_everywhere(Terms *terms, clune_operand condition, bool *result) {
+/* Of the last of `held`, if `status` says that it was made. */
+static clune_status holds_everywhere(Held *held, clune_status status, bool *result) {
   clune_scalar answer = {0};
-  if (terms->status == CLUNE_OK)
-    terms->status = clune_reduce_scalar(condition.array, CLUNE_ALL, NULL, &answer);
-  TRY(release_terms(terms));
+  if (status == CLUNE_OK) status = clune_reduce_scalar(held_last(held), CLUNE_ALL, NULL, &answer);
+  TRY(held_release(held, status));
   *result = answer.integer != 0;
   return CLUNE_OK;
 }
@@ -96,21 +63,31 @@ clune_status clune_equal(clune_array *a, clune_array *b, bool *result) {
     *result = false;
     return CLUNE_OK;
   }
-  Terms terms = {a->context};
-  return holds_everywhere(
-      &terms, apply(&terms, CLUNE_EQ, clune_array_operand(a), clune_array_operand(b)), result);
+  Held held = {a->context};
+  return holds_everywhere(&held, held_binary(&held, &a, CLUNE_EQ, clune_array_operand(b)), result);
+}
+
+static clune_status as_array(Held *held, clune_operand operand, clune_dtype dtype,
+                             clune_array **array) {
+  *array = operand.array;
+  if (*array) return held_cast(held, array, dtype);
+  TRY(clune_full(held->context, &(clune_shape){0}, operand.scalar, dtype, held_next(held)));
+  *array = held_last(held);
+  return CLUNE_OK;
 }
 
 /* Integers are subtracted before they become floats, which could not tell large ones apart. */
-static clune_operand distance(Terms *terms, clune_operand a, clune_operand b, clune_dtype dtype,
-                              clune_dtype real) {
-  if (dtype_is_inexact(dtype)) {
-    clune_operand difference = apply(terms, CLUNE_SUBTRACT, a, b);
-    return apply(terms, CLUNE_ABS, difference, difference);
+static clune_status distance(Held *held, clune_array **a, clune_array *b, clune_dtype real) {
+  if (dtype_is_inexact(b->dtype)) {
+    TRY(held_binary(held, a, CLUNE_SUBTRACT, clune_array_operand(b)));
+    return held_unary(held, a, CLUNE_ABS);
   }
-  clune_operand high = apply(terms, CLUNE_MAXIMUM, a, b), low = apply(terms, CLUNE_MINIMUM, a, b);
-  return convert(terms, convert(terms, apply(terms, CLUNE_SUBTRACT, high, low), CLUNE_UINT64),
-                 real);
+  clune_array *low = *a;
+  TRY(held_binary(held, &low, CLUNE_MINIMUM, clune_array_operand(b)));
+  TRY(held_binary(held, a, CLUNE_MAXIMUM, clune_array_operand(b)));
+  TRY(held_binary(held, a, CLUNE_SUBTRACT, clune_array_operand(low)));
+  TRY(held_cast(held, a, CLUNE_UINT64));
+  return held_cast(held, a, real);
 }
 
 /* A number beside an integer array need not fit in that array's dtype. */
@@ -121,26 +98,34 @@ static clune_status comparison_dtype(clune_context *context, const clune_operand
   return CLUNE_OK;
 }
 
+static clune_status compare(Held *held, const clune_operand *pair, double rtol, double atol) {
+  clune_dtype dtype = CLUNE_AUTO;
+  TRY(comparison_dtype(held->context, pair, &dtype));
+  clune_dtype inexact = dtype_is_inexact(dtype) ? dtype : held->context->settings.default_float;
+  clune_array *a = NULL, *b = NULL;
+  TRY(as_array(held, pair[0], dtype, &a));
+  TRY(as_array(held, pair[1], dtype, &b));
+  clune_array *allowed = b, *near = a, *finite = b;
+  TRY(held_cast(held, &allowed, inexact));
+  TRY(held_unary(held, &allowed, CLUNE_ABS));
+  TRY(held_binary(held, &allowed, CLUNE_MULTIPLY, clune_scalar_operand(clune_real(rtol))));
+  TRY(held_binary(held, &allowed, CLUNE_ADD, clune_scalar_operand(clune_real(atol))));
+  TRY(distance(held, &near, b, inexact));
+  TRY(held_binary(held, &near, CLUNE_LE, clune_array_operand(allowed)));
+  if (dtype_is_inexact(dtype)) {
+    TRY(held_unary(held, &finite, CLUNE_ISFINITE));
+    TRY(held_binary(held, &near, CLUNE_AND, clune_array_operand(finite)));
+  }
+  TRY(held_binary(held, &a, CLUNE_EQ, clune_array_operand(b)));
+  return held_binary(held, &near, CLUNE_OR, clune_array_operand(a));
+}
+
 clune_status clune_allclose(clune_context *context, clune_operand a, clune_operand b, double rtol,
                             double atol, bool *result) {
   TRY(context_check(context));
   TRY(result_check(context, result));
   if (!(rtol >= 0 && atol >= 0))
     return INVALID(context, "rtol and atol must not be negative or NaN");
-  clune_dtype dtype = CLUNE_AUTO;
-  TRY(comparison_dtype(context, (clune_operand[]){a, b}, &dtype));
-  clune_dtype inexact = dtype_is_inexact(dtype) ? dtype : context->settings.default_float;
-  Terms terms = {context};
-  a = convert(&terms, a, dtype);
-  b = convert(&terms, b, dtype);
-  clune_operand scale = convert(&terms, b, inexact);
-  scale = apply(&terms, CLUNE_ABS, scale, scale);
-  clune_operand allowed =
-      apply(&terms, CLUNE_MULTIPLY, scale, clune_scalar_operand(clune_real(rtol)));
-  allowed = apply(&terms, CLUNE_ADD, allowed, clune_scalar_operand(clune_real(atol)));
-  clune_operand near = apply(&terms, CLUNE_LE, distance(&terms, a, b, dtype, inexact), allowed);
-  if (dtype_is_inexact(dtype))
-    near = apply(&terms, CLUNE_AND, near, apply(&terms, CLUNE_ISFINITE, b, b));
-  return holds_everywhere(&terms, apply(&terms, CLUNE_OR, near, apply(&terms, CLUNE_EQ, a, b)),
-                          result);
+  Held held = {context};
+  return holds_everywhere(&held, compare(&held, (clune_operand[]){a, b}, rtol, atol), result);
 }

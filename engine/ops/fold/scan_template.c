@@ -1,24 +1,29 @@
 /* Chooses a kernel shape for a scan or a selection, cuts lines into parts and runs the passes that
- * kernels/scan/ledger.cl describes. */
+ * kernels/fold/scan/ledger.cl describes. */
 #include "ops/fold/fold.h"
 
-extern const char embedded_scan_ledger_cl[], embedded_scan_tile_cl[];
-extern const char embedded_scan_emit_cl[], embedded_scan_tiles_cl[], embedded_scan_chunks_cl[];
-extern const char embedded_scan_columns_cl[], embedded_select_tiles_cl[];
-extern const char embedded_select_chunks_cl[];
+#include "ops/common/attachments.h"
 
-#define TILE_FILES \
-  embedded_fold_lanes_cl, embedded_fold_warp_cl, embedded_scan_ledger_cl, embedded_scan_tile_cl
-#define WALK_FILES embedded_fold_lanes_cl, embedded_scan_ledger_cl, embedded_scan_emit_cl
+extern const char embedded_fold_scan_ledger_cl[], embedded_fold_scan_tile_cl[];
+extern const char embedded_fold_scan_emit_cl[], embedded_fold_scan_tiles_cl[],
+    embedded_fold_scan_chunks_cl[];
+extern const char embedded_fold_scan_columns_cl[], embedded_fold_select_tiles_cl[];
+extern const char embedded_fold_select_chunks_cl[];
+
+#define TILE_FILES                                                             \
+  embedded_fold_lanes_cl, embedded_fold_warp_cl, embedded_fold_scan_ledger_cl, \
+      embedded_fold_scan_tile_cl
+#define WALK_FILES embedded_fold_lanes_cl, embedded_fold_scan_ledger_cl, embedded_fold_scan_emit_cl
 
 static const Template gpu_lines = {
-    "scan", {TILE_FILES, embedded_scan_emit_cl, embedded_scan_tiles_cl}, true};
-static const Template gpu_columns = {"scan", {WALK_FILES, embedded_scan_columns_cl}, true};
-static const Template gpu_select = {"choose", {TILE_FILES, embedded_select_tiles_cl}, true};
-static const Template cpu_lines = {"scan", {WALK_FILES, embedded_scan_chunks_cl}};
-static const Template cpu_columns = {"scan", {WALK_FILES, embedded_scan_columns_cl}};
+    "scan", {TILE_FILES, embedded_fold_scan_emit_cl, embedded_fold_scan_tiles_cl}, true};
+static const Template gpu_columns = {"scan", {WALK_FILES, embedded_fold_scan_columns_cl}, true};
+static const Template gpu_select = {"choose", {TILE_FILES, embedded_fold_select_tiles_cl}, true};
+static const Template cpu_lines = {"scan", {WALK_FILES, embedded_fold_scan_chunks_cl}};
+static const Template cpu_columns = {"scan", {WALK_FILES, embedded_fold_scan_columns_cl}};
 static const Template cpu_select = {
-    "choose", {embedded_fold_lanes_cl, embedded_scan_ledger_cl, embedded_select_chunks_cl}};
+    "choose",
+    {embedded_fold_lanes_cl, embedded_fold_scan_ledger_cl, embedded_fold_select_chunks_cl}};
 
 enum { FINAL_PASS = -1, FAN = 32, LEDGER_HEADER = 32 };
 
@@ -40,7 +45,7 @@ enum {
   MOST_COLUMN_SPAN = 1 << 16,
 };
 
-/* As in kernels/scan/ledger.cl. */
+/* As in kernels/fold/scan/ledger.cl. */
 typedef struct ScanGrid {
   cl_long length, inner, lines, parts, span, bundle;
   cl_int pass;
@@ -60,7 +65,7 @@ clune_status lines_resolve(clune_context *context, const clune_shape *shape, con
   return CLUNE_OK;
 }
 
-/* As level_start in kernels/scan/ledger.cl lays them out. */
+/* As level_start in kernels/fold/scan/ledger.cl lays them out. */
 static size_t ledger_entries(const ScanGrid *grid) {
   if (grid->parts < FAN) return (size_t)(grid->parts * grid->lines);
   int64_t last = grid->parts - 1, entries = (last | (FAN - 1)) + 1;

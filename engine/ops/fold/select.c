@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const char embedded_select_counting_cl[];
+extern const char embedded_fold_select_counting_cl[];
 
 /* The count is known only after the kernel has run. Where memory allows, it writes to room for
  * every element, and so runs once. The result stays there unless it fills less than a part. */
@@ -35,7 +35,7 @@ static const clune_shape *selection_shape(const Selection *selection) {
 static void write_counting(Text *text, const Operator *op, int width) {
   (void)width;
   text_format(text, "#define POSITIONS %d\n", (int)op->identity[0]);
-  text_add(text, embedded_select_counting_cl);
+  text_add(text, embedded_fold_select_counting_cl);
 }
 
 /* The kernel, ready to run, and the values of its arguments. */

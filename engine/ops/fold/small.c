@@ -1,7 +1,7 @@
 /* Reductions of small arrays on the device, all through one kernel for each dtype. */
 #include "ops/fold/reduction.h"
 
-extern const char embedded_reduce_small_cl[];
+extern const char embedded_fold_reduce_small_cl[];
 
 typedef struct SmallKey {
   clune_dtype input, working, output;
@@ -25,7 +25,7 @@ static clune_status launch_small(const Reduction *reduction, clune_context *cont
   SmallKey key = {input->dtype, working,
                   gives_element && !dtype_is_inexact(working) ? reduction->result : working};
   KernelRecipe recipe = {.name = "reduce_small",
-                         .source = embedded_reduce_small_cl,
+                         .source = embedded_fold_reduce_small_cl,
                          .key = &key,
                          .key_size = sizeof key,
                          .group = context->traits.gpu_shaped ? SMALL_LANES : 1,

@@ -1,6 +1,6 @@
 #include "ops/index/exact_sums.h"
 
-#include "ops/index/each.h"
+#include "ops/common/each.h"
 
 extern const char embedded_index_exact_sums_cl[];
 

@@ -4,7 +4,7 @@
 #include "array/barrier.h"
 #include "clune/scan.h"
 #include "ops/common/arguments.h"
-#include "ops/index/each.h"
+#include "ops/common/each.h"
 #include "ops/index/exact_sums.h"
 #include "ops/index/ordering.h"
 

@@ -3,7 +3,7 @@
 #include "array/barrier.h"
 #include "array/run/index_fault.h"
 #include "ops/common/arguments.h"
-#include "ops/index/each.h"
+#include "ops/common/each.h"
 #include "runtime/deferred.h"
 #include "runtime/transfer.h"
 
@@ -189,7 +189,7 @@ static void write_prelude(Text *text, const void *data) {
   const Variant *variant = data;
   if (variant->job == SELECT_WATCH) index_fault_write_source(text);
   text_format(text, "#define %s\n#define AXES %d\ntypedef %s Item;\n%s", jobs[variant->job],
-              variant->axes, dtype_kernel_type(variant->item, 1).text, embedded_index_each_cl);
+              variant->axes, dtype_kernel_type(variant->item, 1).text, embedded_common_each_cl);
   if (variant->job == SELECT_ADD_EXACTLY) text_add(text, embedded_index_exact_sums_cl);
 }
 

@@ -1,7 +1,8 @@
 #include "ops/kernel/build.h"
 
+#include "base/lexer.h"
 #include "base/line_markers.h"
-#include "ops/kernel/lexer.h"
+#include "ops/common/attachments.h"
 #include "ops/kernel/mend.h"
 
 #include <stdlib.h>

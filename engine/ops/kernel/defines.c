@@ -1,6 +1,6 @@
 #include "ops/kernel/defines.h"
 
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 
 #include <inttypes.h>
 #include <string.h>

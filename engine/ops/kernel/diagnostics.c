@@ -1,6 +1,6 @@
 #include "ops/kernel/diagnostics.h"
 
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Puts included files in place without evaluating any condition: only the driver's compiler knows
  * its own macros. A problem with an #include becomes an #error, which counts only if reached. */
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 #include "ops/kernel/sources.h"
 
 #include <string.h>

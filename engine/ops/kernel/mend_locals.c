@@ -1,4 +1,4 @@
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 #include "ops/kernel/mend.h"
 
 #include <string.h>

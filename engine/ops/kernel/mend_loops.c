@@ -1,5 +1,5 @@
 /* Only a loop that is sure to reach a barrier is changed: all items take each turn of that one. */
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 #include "ops/kernel/mend.h"
 
 #define BARRIER "barrier(CLK_LOCAL_MEM_FENCE)"

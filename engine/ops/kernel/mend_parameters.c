@@ -1,4 +1,4 @@
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 #include "ops/kernel/mend.h"
 
 /* The place of the empty parameter list in the declaration at `at`, or NULL. */

@@ -1,6 +1,6 @@
 /* The source is read without expanding macros, so the compiler itself is made to give the warnings:
  * it leaves out the code that is switched off, and knows the places. */
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 #include "ops/kernel/mend.h"
 
 #define WARNING                                                                                  \

@@ -3,13 +3,13 @@
 #include "ops/kernel/signature.h"
 
 #include "base/dtype.h"
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-extern const char embedded_user_probe_cl[];
+extern const char embedded_kernel_probe_cl[];
 
 enum { LONGEST_NAME = 1024, CODE_STEP = 8, HALF_PLACE = 12 };
 
@@ -164,7 +164,7 @@ static Facts *question_facts(const Describer *describer, size_t index, const cha
 }
 
 static void write_probes(const Describer *describer, Text *source) {
-  text_format(source, "%s\n%s", describer->request->source, embedded_user_probe_cl);
+  text_format(source, "%s\n%s", describer->request->source, embedded_kernel_probe_cl);
   for (size_t index = 0; index < question_count(describer); index++) {
     const char *type = NULL;
     const Facts *facts = question_facts(describer, index, &type);

@@ -1,11 +1,11 @@
 #include "ops/kernel/sources.h"
 
 #include "base/file.h"
+#include "base/lexer.h"
 #include "cuda/cuda.h"
 #include "ops/kernel/decode.h"
 #include "ops/kernel/defines.h"
 #include "ops/kernel/diagnostics.h"
-#include "ops/kernel/lexer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -172,14 +172,13 @@ static bool is_cuda(const Sources *sources) {
   if (desc->dialect != CLUNE_DIALECT_AUTO) return desc->dialect == CLUNE_DIALECT_CUDA;
   const char *extension = desc->file ? strrchr(desc->file, '.') : NULL;
   return (extension && strcmp(extension, ".cu") == 0) ||
-         cuda_detect(text_string(&sources->main->text), sources->main->text.length);
+         cuda_detect(text_string(&sources->main->text));
 }
 
 static bool only_includes_cuda(const Sources *sources) {
   const char *whole = text_string(&sources->whole);
   return !sources->cuda && sources->desc->dialect == CLUNE_DIALECT_AUTO &&
-         strstr(whole, "__global__") && cuda_detect(whole, sources->whole.length) &&
-         !find_word(whole, "__kernel");
+         strstr(whole, "__global__") && cuda_detect(whole) && !find_word(whole, "__kernel");
 }
 
 static clune_status check_desc(clune_context *context, const clune_program_desc *desc) {

@@ -117,9 +117,9 @@ clune_status clune_decompose(clune_array *array, clune_decomposition kind, bool 
   if ((uint64_t)clune_array_size(array) * dtype_size(array->dtype) > context->settings.memory_limit)
     return INVALID(context, "matrices of shape %s are larger than the memory_limit",
                    shape_text(&array->layout.shape).text);
-  TRY(lapack_load(context));
   LapackJob job = {kind, dtype_is_complex(array->dtype), complete, (int)matrices.rows,
                    (int)matrices.columns};
+  TRY(lapack_load(context, &job));
   Side sides[4] = {{array->dtype, matrices.rows, matrices.columns}};
   int count = 1 + describe_results(&job, sides, sides + 1);
   Held held = {context};

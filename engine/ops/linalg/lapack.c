@@ -1,7 +1,8 @@
 #include "ops/linalg/lapack.h"
 
-#ifdef HAS_LAPACKE
-#include <dlfcn.h>
+#include "base/optional.h"
+
+#ifdef SONAME
 #include <lapacke.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 #define ROUTINES(M) \
   M(dgeqrf) M(zgeqrf) M(dorgqr) M(zungqr) M(dgesdd) M(zgesdd) M(dsyevd) M(zheevd) M(dgeev) M(zgeev)
 #define DECLARE(name) __typeof__(&LAPACKE_##name) name;
-#define FIND(name) found &= (*(void **)&lapack->name = dlsym(library, "LAPACKE_" #name)) != NULL;
+#define NAME(name) "LAPACKE_" #name,
 
 typedef struct Lapack {
   ROUTINES(DECLARE)
@@ -18,29 +19,12 @@ typedef struct Lapack {
 typedef lapack_complex_double *Complexes;
 enum { ROWS = LAPACK_ROW_MAJOR };
 
-static void close_lapack(clune_context *context, void *state) {
-  (void)context;
-  free(state);
-}
-
-/* It is never unloaded, since OpenBLAS keeps threads. */
-clune_status lapack_load(clune_context *context) {
-  if (context->attachments[ATTACHMENT_LAPACK].state) return CLUNE_OK;
-  void *library = dlopen("liblapacke.so.3", RTLD_NOW | RTLD_LOCAL);
-  Lapack *lapack = malloc(sizeof *lapack);
-  if (!lapack) return NO_MEMORY(context);
-  bool found = library != NULL;
-  if (found) {
-    ROUTINES(FIND)
-  }
-  if (found) {
-    context->attachments[ATTACHMENT_LAPACK] = (Attachment){lapack, .close = close_lapack};
-    return CLUNE_OK;
-  }
-  free(lapack);
-  return FAIL(&context->error, CLUNE_UNSUPPORTED,
-              "this needs LAPACKE, and liblapacke.so.3 did not load: install the packages "
-              "liblapacke and libopenblas0");
+clune_status lapack_load(clune_context *context, LapackJob *job) {
+  _Static_assert(sizeof job->routines == sizeof(Lapack), "a pointer for each routine");
+  static const char *const names[] = {ROUTINES(NAME) NULL};
+  static const OptionalLibrary library = {SONAME, "the packages liblapacke and libopenblas0",
+                                          names};
+  return optional_load(&library, job->routines, &context->error);
 }
 
 static lapack_int qr(const Lapack *lapack, const LapackJob *job, double *scales) {
@@ -113,7 +97,7 @@ static lapack_int eig(const Lapack *lapack, const LapackJob *job, double *scratc
 }
 
 clune_status lapack_run(clune_context *context, const LapackJob *job) {
-  const Lapack *lapack = context->attachments[ATTACHMENT_LAPACK].state;
+  Lapack routines, *lapack = memcpy(&routines, job->routines, sizeof routines);
   size_t columns = (size_t)job->columns;
   double *scratch =
       calloc(2 * columns + (job->kind == CLUNE_EIG ? columns * columns : 0), sizeof *scratch);
@@ -129,14 +113,13 @@ clune_status lapack_run(clune_context *context, const LapackJob *job) {
               : CLUNE_OK;
 }
 #else
-clune_status lapack_load(clune_context *context) {
-  return FAIL(&context->error, CLUNE_UNSUPPORTED,
-              "this needs LAPACKE, which clune was built without: install the package "
-              "liblapacke-dev, and build again");
+clune_status lapack_load(clune_context *context, LapackJob *job) {
+  (void)job;
+  return optional_missing("the package liblapacke-dev", &context->error);
 }
 
 clune_status lapack_run(clune_context *context, const LapackJob *job) {
   (void)job;
-  return lapack_load(context);
+  return lapack_load(context, NULL);
 }
 #endif

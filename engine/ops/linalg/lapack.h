@@ -11,9 +11,10 @@ typedef struct LapackJob {
   int rows, columns; /* neither is 0 */
   double *matrix;    /* finite; it is overwritten */
   double *results[3];
+  void *routines[10]; /* set by lapack_load */
 } LapackJob;
 
-clune_status lapack_load(clune_context *context);
+clune_status lapack_load(clune_context *context, LapackJob *job);
 clune_status lapack_run(clune_context *context, const LapackJob *job);
 
 #endif

@@ -3,6 +3,7 @@
 #include "clune/elementwise.h"
 #include "clune/reduce.h"
 #include "ops/common/arguments.h"
+#include "ops/common/held.h"
 #include "ops/matmul/product.h"
 
 #include <inttypes.h>
@@ -13,8 +14,8 @@ enum { LONG_DEPTH = 1024, FEW_SUMS = 16, VECTOR_DEPTH = 64 };
 
 /* Both operands are views of at least two axes, in the product's dtype. */
 typedef struct Work {
-  clune_context *context;
-  clune_array *left, *right, *terms, *result;
+  Held held; /* its last array is the result */
+  clune_array *left, *right;
   clune_shape shape; /* of the result */
   Product product;
 } Work;
@@ -29,46 +30,43 @@ static clune_status find_shapes(const clune_array *a, const clune_array *b, Work
   const clune_shape *left = &a->layout.shape, *right = &b->layout.shape;
   Product *product = &work->product;
   if (!left->ndim || !right->ndim)
-    return INVALID(work->context, "both operands need an axis, got shapes %s and %s: scale with *",
+    return INVALID(work->held.context,
+                   "both operands need an axis, got shapes %s and %s: scale with *",
                    shape_text(left).text, shape_text(right).text);
   product->depth = left->dims[left->ndim - 1];
   product->rows = left->ndim > 1 ? left->dims[left->ndim - 2] : 1;
   product->columns = right->ndim > 1 ? right->dims[right->ndim - 1] : 1;
   int64_t right_depth = right->dims[right->ndim > 1 ? right->ndim - 2 : 0];
   if (product->depth != right_depth)
-    return INVALID(work->context,
+    return INVALID(work->held.context,
                    "shapes %s and %s do not multiply: the left has %" PRId64
                    " columns, and the right %" PRId64 " rows",
                    shape_text(left).text, shape_text(right).text, product->depth, right_depth);
   clune_shape right_batch = batch_of(b);
   product->batch = batch_of(a);
-  if (shape_broadcast(&product->batch, &right_batch, &work->context->error) != CLUNE_OK)
-    return INVALID(work->context,
+  if (shape_broadcast(&product->batch, &right_batch, &work->held.context->error) != CLUNE_OK)
+    return INVALID(work->held.context,
                    "shapes %s and %s do not multiply: the axes before the last two must broadcast",
                    shape_text(left).text, shape_text(right).text);
   work->shape = product->batch;
   if (left->ndim > 1) work->shape.dims[work->shape.ndim++] = product->rows;
   if (right->ndim > 1) work->shape.dims[work->shape.ndim++] = product->columns;
-  return shape_check(&work->shape, &work->context->error);
+  return shape_check(&work->shape, &work->held.context->error);
 }
 
-/* Replaces an operand by the result of a call on it. */
-static clune_status replace(clune_array **operand, clune_status status, clune_array **result) {
-  TRY(status);
-  clune_array_release(*operand);
-  *operand = *result;
+static clune_status add_axis(Held *held, clune_array **operand, int axis) {
+  TRY(clune_expand_dims(*operand, axis, held_next(held)));
+  *operand = held_last(held);
   return CLUNE_OK;
 }
 
-static clune_status add_axis(clune_array **operand, int axis) {
-  clune_array *next = NULL;
-  return replace(operand, clune_expand_dims(*operand, axis, &next), &next);
-}
-
-static clune_status take_operand(clune_array *array, clune_dtype dtype, int missing_axis,
-                                 clune_array **operand) {
-  TRY(array->dtype == dtype ? clune_view(array, operand) : clune_astype(array, dtype, operand));
-  return array->layout.shape.ndim == 1 ? add_axis(operand, missing_axis) : CLUNE_OK;
+/* Always a view of its own, since follow_memory changes it. */
+static clune_status take_operand(Held *held, clune_array *array, clune_dtype dtype,
+                                 int missing_axis, clune_array **operand) {
+  TRY(held_cast(held, &array, dtype));
+  TRY(clune_view(array, held_next(held)));
+  *operand = held_last(held);
+  return array->layout.shape.ndim == 1 ? add_axis(held, operand, missing_axis) : CLUNE_OK;
 }
 
 static bool suits_reduction(const Product *product) {
@@ -98,35 +96,37 @@ static void follow_memory(Work *work) {
 /* The terms {rows, depth, columns} are never stored: they fuse into the sum. */
 static clune_status multiply_by_reduction(Work *work) {
   clune_dtype dtype = work->product.dtype;
-  clune_array *next = NULL;
+  Held *held = &work->held;
   follow_memory(work);
-  TRY(add_axis(&work->left, -1));
-  TRY(add_axis(&work->right, -3));
-  clune_operand factors[] = {clune_array_operand(work->left), clune_array_operand(work->right)};
-  TRY(clune_apply(work->context, CLUNE_MULTIPLY, factors, &work->terms));
+  TRY(add_axis(held, &work->left, -1));
+  TRY(add_axis(held, &work->right, -3));
+  TRY(held_binary(held, &work->left, CLUNE_MULTIPLY, clune_array_operand(work->right)));
   clune_reduce_desc desc = {.axes = &(clune_axes){1, {-2}}, .dtype = dtype};
-  TRY(clune_reduce(work->terms, dtype == CLUNE_BOOL ? CLUNE_ANY : CLUNE_SUM, &desc, &work->result));
-  return replace(&work->result, clune_reshape(work->result, &work->shape, &next), &next);
+  TRY(clune_reduce(work->left, dtype == CLUNE_BOOL ? CLUNE_ANY : CLUNE_SUM, &desc,
+                   held_next(held)));
+  clune_array *sums = held_last(held);
+  return clune_reshape(sums, &work->shape, held_next(held));
 }
 
 /* The kernels take any strides, but a large product repays a copy that makes one of them 1. */
-static clune_status compact(clune_array **operand, int64_t reuse) {
+static clune_status compact(Held *held, clune_array **operand, int64_t reuse) {
   const Layout *layout = &(*operand)->layout;
   int64_t rows = layout->strides[layout->shape.ndim - 2];
   int64_t columns = layout->strides[layout->shape.ndim - 1];
   if (reuse < 128 || (rows == 1 && columns > 0) || (columns == 1 && rows > 0)) return CLUNE_OK;
-  clune_array *next = NULL;
-  return replace(operand, clune_copy(*operand, &next), &next);
+  TRY(clune_copy(*operand, held_next(held)));
+  *operand = held_last(held);
+  return CLUNE_OK;
 }
 
 static clune_status multiply_by_blocks(Work *work) {
   Product *product = &work->product;
-  TRY(compact(&work->left, product->columns));
-  TRY(compact(&work->right, product->rows));
+  TRY(compact(&work->held, &work->left, product->columns));
+  TRY(compact(&work->held, &work->right, product->rows));
   Region left, right, output;
   TRY(array_region(work->left, &left));
   TRY(array_region(work->right, &right));
-  TRY(array_new(work->context, &work->shape, product->dtype, &work->result, &output));
+  TRY(array_new(work->held.context, &work->shape, product->dtype, held_next(&work->held), &output));
   clune_shape full = product->batch;
   full.dims[full.ndim++] = product->rows;
   full.dims[full.ndim++] = product->columns;
@@ -134,18 +134,18 @@ static clune_status multiply_by_blocks(Work *work) {
   product->left = matrices_of(&left, &product->batch);
   product->right = matrices_of(&right, &product->batch);
   product->output = matrices_of(&output, &product->batch);
-  return product_run(work->context, product);
+  return product_run(work->held.context, product);
 }
 
 static clune_status multiply(clune_array *a, clune_array *b, Work *work) {
   Product *product = &work->product;
   TRY(find_shapes(a, b, work));
-  TRY(dtype_promote(a->dtype, b->dtype, &product->dtype, &work->context->error));
+  TRY(dtype_promote(a->dtype, b->dtype, &product->dtype, &work->held.context->error));
   if (product->depth == 0 || shape_size(&work->shape) == 0)
-    return clune_full(work->context, &work->shape, clune_bool(false), product->dtype,
-                      &work->result);
-  TRY(take_operand(a, product->dtype, 0, &work->left));
-  TRY(take_operand(b, product->dtype, 1, &work->right));
+    return clune_full(work->held.context, &work->shape, clune_bool(false), product->dtype,
+                      held_next(&work->held));
+  TRY(take_operand(&work->held, a, product->dtype, 0, &work->left));
+  TRY(take_operand(&work->held, b, product->dtype, 1, &work->right));
   return suits_reduction(product) ? multiply_by_reduction(work) : multiply_by_blocks(work);
 }
 
@@ -161,10 +161,8 @@ clune_status clune_matmul_with(clune_array *a, clune_array *b, const clune_matmu
   clune_precision precision = desc ? desc->precision : CLUNE_PRECISION_FULL;
   if (precision != CLUNE_PRECISION_FULL && precision != CLUNE_PRECISION_FAST)
     return INVALID(a->context, "%d is no precision", (int)precision);
-  Work work = {a->context, .product.fast = precision == CLUNE_PRECISION_FAST};
+  Work work = {{a->context}, .product.fast = precision == CLUNE_PRECISION_FAST};
   clune_status status = multiply(a, b, &work);
-  clune_array_release(work.left);
-  clune_array_release(work.right);
-  clune_array_release(work.terms);
-  return array_deliver(status, work.result, result);
+  if (status == CLUNE_OK) held_give(&work.held, held_last(&work.held), result);
+  return held_release(&work.held, status);
 }

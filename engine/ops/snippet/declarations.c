@@ -1,5 +1,5 @@
 /* Reads "float x, const int *table" and the names of types. */
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 #include "ops/snippet/operation.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* A user's code shares a program with a template, and may well have its own WIDTH or combine(). It
  * comes last, once the template's macros are undefined and any clashing names are redirected. */
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 #include "ops/snippet/operation.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "ops/snippet/operation.h"
 
 #include "base/hash.h"
+#include "base/lexer.h"
 #include "ops/kernel/defines.h"
-#include "ops/kernel/lexer.h"
 
 #include <stdlib.h>
 #include <string.h>

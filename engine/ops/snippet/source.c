@@ -1,7 +1,7 @@
 /* Turns snippets into an operator. Each becomes a function, declared before the template and
  * defined after it; the macros that the template wants are calls to those. */
+#include "base/lexer.h"
 #include "ops/kernel/diagnostics.h"
-#include "ops/kernel/lexer.h"
 #include "ops/snippet/operation.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "clune/reduce.h"
 #include "ops/common/arguments.h"
-#include "ops/index/each.h"
+#include "ops/common/each.h"
 #include "ops/sort/sort.h"
 #include "runtime/budget.h"
 #include "runtime/transfer.h"
@@ -149,7 +149,7 @@ static clune_status given_bins(Held *held, clune_array *array, const clune_histo
 /* Counting */
 
 static void write_prelude(Text *text, const void *local_bins) {
-  text_format(text, "#define LOCAL_BINS %d\n%s", *(const int *)local_bins, embedded_index_each_cl);
+  text_format(text, "#define LOCAL_BINS %d\n%s", *(const int *)local_bins, embedded_common_each_cl);
 }
 
 static clune_status launch_count(clune_context *context, Node *values, cl_mem limits, cl_uint bins,

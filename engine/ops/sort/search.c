@@ -1,6 +1,6 @@
 #include "array/run/spelling.h"
 #include "ops/common/arguments.h"
-#include "ops/index/each.h"
+#include "ops/common/each.h"
 #include "ops/sort/sort.h"
 
 #include <math.h>
@@ -19,7 +19,7 @@ static void write_prelude(Text *text, const void *data) {
               dtype_kernel_type(types->stored, 1).text);
   spell_cast(text, "(element)", types->stored, types->compared, 1);
   text_add(text, "\n");
-  text_add(text, embedded_index_each_cl);
+  text_add(text, embedded_common_each_cl);
 }
 
 static clune_status launch_search(Held *held, clune_array *sorted, Node *values,

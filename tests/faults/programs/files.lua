@@ -9,7 +9,7 @@ local function listing(folder)
 end
 
 return function(cl, try, run)
-  local names = { "a.npy", "a.csv", "a.png", "a.jpg", "a.bmp" }
+  local names = { "a.npy", "a.csv", "a.png", "a.jpg", "a.bmp", "a.npz", "a.wav", "a.flac" }
   for _, name in ipairs(names) do
     local path = run.folder .. "/" .. name
     assert(assert(io.open(path, "w")):write("what a failed save must leave")):close()
@@ -23,6 +23,14 @@ return function(cl, try, run)
     if name == "a.csv" then
       try(cl.save, path, rows, { header = { "x", "y" } })
       try(cl.load, path, { dtype = "float32" })
+      try(cl.load, path, { dtype = "float32", columns = { "Y", 1 }, labels = "x", missing = -4, rows = 2 })
+    elseif name == "a.npz" then
+      try(cl.save, path, { rows = rows, pixels = pixels }, { compressed = true })
+      try(function() return cl.load(path).rows end)
+      try(function() return cl.load(path, { arrays = "pixels" }).pixels end)
+    elseif name == "a.wav" or name == "a.flac" then
+      try(cl.save, path, rows, { rate = 8000 })
+      try(cl.load, path)
     else
       try(cl.save, path, pixels)
       try(cl.load, path)

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS ${engine}/cuda/*.c)
 file(GLOB headers CONFIGURE_DEPENDS ${engine}/base/*.h ${engine}/cuda/*.h)
 file(GLOB prelude CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/cuda/*)
-list(APPEND sources ${engine}/base/error.c ${engine}/base/hash.c ${engine}/base/text.c
+list(APPEND sources ${engine}/base/error.c ${engine}/base/hash.c ${engine}/base/lexer.c ${engine}/base/text.c
      ${CMAKE_CURRENT_SOURCE_DIR}/translate.c)
 
 add_library(fuzz_cuda_prelude STATIC)

@@ -9,7 +9,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
   static Error error;
   CudaRequest request = {(const char *)bytes, length, "k.cu", .masks_branches = length % 2};
   CudaProgram program;
-  cuda_detect(request.source, length);
+  char *ended = strndup(request.source, length);
+  if (ended) cuda_detect(ended);
+  free(ended);
   clune_status status = cuda_translate(&request, &program, &error);
   bool sound = status == CLUNE_OK
                    ? program.kernel_count && strstr(program.source.bytes, program.kernels->entry)

@@ -1,10 +1,10 @@
-/* Launching templates that visit every position through FOR_EACH of kernels/index/each.cl. */
-#ifndef OPS_INDEX_EACH_H
-#define OPS_INDEX_EACH_H
+/* Launching templates that visit every position through FOR_EACH of kernels/common/each.cl. */
+#ifndef OPS_COMMON_EACH_H
+#define OPS_COMMON_EACH_H
 
 #include "array/fusion.h"
 
-extern const char embedded_index_each_cl[];
+extern const char embedded_common_each_cl[];
 
 size_t each_group(const clune_context *context);
 

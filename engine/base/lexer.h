@@ -1,6 +1,6 @@
 /* Just enough of C's lexical rules to tell code from comments and strings. Text ends in a zero. */
-#ifndef OPS_KERNEL_LEXER_H
-#define OPS_KERNEL_LEXER_H
+#ifndef BASE_LEXER_H
+#define BASE_LEXER_H
 
 #include <stdbool.h>
 

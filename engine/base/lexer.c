@@ -1,4 +1,4 @@
-#include "ops/kernel/lexer.h"
+#include "base/lexer.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "ops/index/each.h"
+#include "ops/common/each.h"
 
 enum { GPU_GROUP = 256, LEAST_CPU_SHARE = 1 << 14, SMALL_INPUT = 1024 };
 

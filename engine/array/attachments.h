@@ -1,0 +1,19 @@
+/* The slots of clune_context.attachments that belong to this layer. */
+#ifndef ARRAY_ATTACHMENTS_H
+#define ARRAY_ATTACHMENTS_H
+
+#include "runtime/context.h"
+
+enum {
+  ATTACHMENT_SPARES = RUNTIME_ATTACHMENTS,
+  ATTACHMENT_LEDGER,
+  ATTACHMENT_SCHEDULE,
+  ATTACHMENT_HISTORY,
+  ATTACHMENT_STORES,
+  ATTACHMENT_CONSTANTS,
+  ATTACHMENT_REDUCE,
+  ATTACHMENT_CAPTURE,
+  ARRAY_ATTACHMENTS
+};
+
+#endif
