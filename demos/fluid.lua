@@ -53,6 +53,7 @@ local function advance(frame, ink, sparks)
   sparks:fill(0)
   pack(drifted[{ {}, 3 }], drifted, sparks, count)
   if stir and p.sparks then k.ignite(births, sparks, count, at, radius, frame.index * births) end
+  frame:text("live sparks", count)
 end
 
 return {

@@ -2,39 +2,48 @@
 local cl, view = require "clune", require "clune.view"
 
 local n, side, wavelength = 512, 4, 532e-6 -- lengths are in millimetres
-local x = cl.range(-n // 2, n // 2 - 1) * (side / n)
-local y = -x:reshape { n, 1 }
 
--- Any light is a sum of plane waves, and a slanted one falls behind by this phase in a millimetre.
+-- Any light is a sum of plane waves, and a slanted one falls behind by some phase in a millimetre.
 local f = cl.fftfreq(n, side / n)
 local slant = f ^ 2 + f:reshape { n, 1 } ^ 2
-local lag = cl.eval(2 * math.pi * slant / (cl.sqrt(wavelength ^ -2 - slant) + 1 / wavelength))
+local lag = 2 * math.pi * slant / (cl.sqrt(wavelength ^ -2 - slant) + 1 / wavelength)
 
 local function travel(spectrum, distance)
   local phase = lag * -distance
   return spectrum * cl.complex(phase:cos(), phase:sin())
 end
 
----The spectrum on the plate of a glowing outline that lies `depth` beyond it.
-local function figure(x0, y0, petals, depth)
-  local radius = 0.62 + 0.2 * cl.cos(petals * cl.atan2(x - x0, y - y0))
-  local outline = cl.exp(-((cl.hypot(x - x0, y - y0) - radius) / 0.022) ^ 2)
-  return travel(cl.fftn(outline), -depth)
+-- What glows at x, y on each plate. The hologram has three outlines, at different depths.
+local hexagon, slits, outline = 1, 2, 3
+local function glow(shape, x, y, petals)
+  if shape == hexagon then
+    return math.max(math.abs(y), 0.866 * math.abs(x) + 0.5 * math.abs(y)) < 1.2 and 0.7 or 0.0
+  elseif shape == slits then
+    return math.abs(math.abs(x) - 0.15) < 0.03 and math.abs(y) < 1.2 and 1.8 or 0.0
+  end
+  local radius = 0.62 + 0.2 * math.cos(petals * math.atan(x, y))
+  return math.exp(-((math.sqrt(x * x + y * y) - radius) / 0.022) ^ 2)
+end
+
+local function spectrum_of(shape, x0, y0, petals)
+  local light = cl.empty { n, n }
+  cl.each(light.shape, function(row, column)
+    local x, y = (column - 1 - n // 2) * (side / n), (n // 2 + 1 - row) * (side / n)
+    light[row][column] = glow(shape, x - x0, y - y0, petals)
+  end)
+  return cl.fftn(light)
 end
 
 local plates = {}
 
 function plates.hologram()
-  return figure(-0.8, 0.65, 3, 20) + figure(0.8, 0.65, 5, 50) + figure(0, -0.8, 8, 80)
+  return travel(spectrum_of(outline, -0.8, 0.65, 3), -20)
+    + travel(spectrum_of(outline, 0.8, 0.65, 5), -50)
+    + travel(spectrum_of(outline, 0.0, -0.8, 8), -80)
 end
 
-function plates.hexagon()
-  return cl.fftn(cl.maximum(y:abs(), 0.866 * x:abs() + 0.5 * y:abs()):lt(1.2) * 0.7)
-end
-
-function plates.slits()
-  return cl.fftn(((x:abs() - 0.15):abs():lt(0.03) & y:abs():lt(1.2)) * 1.8)
-end
+function plates.hexagon() return spectrum_of(hexagon, 0.0, 0.0, 0) end
+function plates.slits() return spectrum_of(slits, 0.0, 0.0, 0) end
 
 return {
   title = "Hologram", size = { 768, 768 }, extent = { -2, 2, -2, 2 },

@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c runtime/*.c array/*.c ops/*.c cuda/*.c io/*.c)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+list(FILTER kernels EXCLUDE REGEX "/kernels/view/[^/]*$") # those belong to clune.view
 
 # Only tests link these objects directly. Everything else links the library and sees include/ alone.
 add_library(clune_objects OBJECT ${sources})

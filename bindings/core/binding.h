@@ -90,6 +90,9 @@ typedef struct FunctionRow {
  * The default context opens here. */
 clune_context *call_context(Call *call);
 
+/* NULL if nothing has used it yet. */
+clune_context *opened_default_context(const Call *call);
+
 /* Errors */
 
 /* Raises "file:line: name: message" at the script's line. The format is printf's. */

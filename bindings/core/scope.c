@@ -183,3 +183,7 @@ clune_context *call_context(Call *call) {
   if (!call->context) call->context = scope_context(call, call->scope);
   return call->context;
 }
+
+clune_context *opened_default_context(const Call *call) {
+  return call->state->default_scope->context;
+}

@@ -16,7 +16,8 @@ local source = require "lib.kernel_source"
 
 local cache = {}
 
-local MOST_KEYS, MOST_VARIANTS = 256, 32
+-- Each key and each translation counts one, until the recent ones become the older.
+local GENERATION, MOST_VARIANTS = 512, 32
 local recent, older, count = {}, {}, 0
 
 ---@param key string
@@ -24,8 +25,8 @@ local recent, older, count = {}, {}, 0
 local function variants_of(key)
   if recent[key] then return recent[key] end
   local variants = older[key] or {}
-  if count == MOST_KEYS then recent, older, count = {}, recent, 0 end
-  recent[key], count = variants, count + 1
+  if count >= GENERATION then recent, older, count = {}, recent, 0 end
+  recent[key], count = variants, count + 1 + #variants
   return variants
 end
 
@@ -51,7 +52,7 @@ function cache.find(roots, use, translate)
   local program, build = translate()
   local entry = { program = program, build = build, built = setmetatable({}, { __mode = "v" }) }
   table.insert(variants, 1, entry)
-  variants[MOST_VARIANTS + 1] = nil
+  variants[MOST_VARIANTS + 1], count = nil, count + 1
   local found = captures.follow(program.unit.captures.list, roots)
   if not found then check.fail "a captured value changes its type each time that it is read" end
   return entry, found --[[@as any[] ]]

@@ -95,7 +95,8 @@ static int view_demo(lua_State *L, Arguments arguments) {
   }
   lua_getfield(L, -1, "main");
   push_command_words(L, arguments);
-  return call_and_report(L, 1, 1) ? (int)lua_tointeger(L, -1) : EXIT_FAILURE;
+  lua_pushboolean(L, true);
+  return call_and_report(L, 2, 1) ? (int)lua_tointeger(L, -1) : EXIT_FAILURE;
 }
 
 static int print_version(lua_State *L, Arguments arguments) {

@@ -68,6 +68,86 @@ function view.choice(name, list) end
 ---@return clune.Parameter
 function view.button(name) end
 
+---Made by `view.line`, `scatter`, `bars`, `image`, `contour` or `arrows`.
+---@class clune.Layer
+
+---Made by `view.plot` or `view.grid`.
+---@class clune.Figure
+
+---@alias clune.Drawable clune.ArrayLike|clune.Figure|clune.Layer
+---@alias clune.Color string|number[] A name, `"#rrggbb[aa]"` or `{r, g, b [, a]}` from 0 to 1.
+---@alias clune.Theme "dark"|"light"
+
+---@class clune.LayerOptions
+---@field label? string For the legend, or for the colour bar if that is this layer's.
+---@field color? clune.Color|clune.ArrayLike For a scatter, also a value for each point.
+---@field width? number Of a line, in points; of a bar, along x.
+---@field size? number The diameter of dots, or a factor for the length of arrows.
+---@field extent? number[] xmin, xmax, ymin, ymax of a field.
+---@field colormap? clune.Colormap
+---@field range? number[] The ends of the colour map.
+---@field relief? boolean|number
+---@field smooth? boolean
+---@field levels? number|number[] About how many contours, or their values.
+
+---A line, with gaps at NaN. Without `x` it runs from 1.
+---@param x clune.ArrayLike
+---@param y clune.ArrayLike
+---@param options? clune.LayerOptions
+---@return clune.Layer
+---@overload fun(y: clune.ArrayLike, options?: clune.LayerOptions): clune.Layer
+function view.line(x, y, options) end
+
+---@param x clune.ArrayLike
+---@param y clune.ArrayLike
+---@param options? clune.LayerOptions
+---@return clune.Layer
+function view.scatter(x, y, options) end
+
+---Bars from 0. `x` may be a list of names.
+---@param x clune.ArrayLike|string[]
+---@param y clune.ArrayLike
+---@param options? clune.LayerOptions
+---@return clune.Layer
+---@overload fun(y: clune.ArrayLike, options?: clune.LayerOptions): clune.Layer
+function view.bars(x, y, options) end
+
+---An `{h, w}` array in colour, or an image.
+---@param a clune.ArrayLike
+---@param options? clune.LayerOptions
+---@return clune.Layer
+function view.image(a, options) end
+
+---@param a clune.ArrayLike
+---@param options? clune.LayerOptions
+---@return clune.Layer
+function view.contour(a, options) end
+
+---An arrow for each element that there is room for: `u` along x, and `v` along y.
+---@param u clune.ArrayLike
+---@param v clune.ArrayLike
+---@param options? clune.LayerOptions
+---@return clune.Layer
+function view.arrows(u, v, options) end
+
+---@class clune.PlotParts
+---@field [integer] clune.Layer|false
+---@field title? string
+---@field xlabel? string
+---@field ylabel? string
+---@field xlog? boolean
+---@field ylog? boolean
+---@field xrange? number[]
+---@field yrange? number[]
+
+---@param parts clune.PlotParts
+---@return clune.Figure
+function view.plot(parts) end
+
+---@param cells { columns: number?, [integer]: clune.Array|clune.Figure|clune.Layer|false }
+---@return clune.Figure
+function view.grid(cells) end
+
 ---@class clune.Mouse
 ---@field x number In the extent.
 ---@field y number
@@ -110,6 +190,16 @@ function Frame:fresh(name) end
 ---@return clune.Array
 function Frame:points(xy, options) end
 
+---Adds a value to a strip chart in the panel. Nothing waits.
+---@param name string
+---@param value number|clune.Array An array has one element.
+function Frame:track(name, value) end
+
+---Shows a value in the panel. Nothing waits.
+---@param name string
+---@param value string|number|boolean|clune.Array
+function Frame:text(name, value) end
+
 ---Moves the view, and with it `extent`. At a zoom of 1 the declared extent just fits.
 ---@param x number
 ---@param y number
@@ -124,10 +214,11 @@ function Frame:look_at(x, y, zoom) end
 ---@field range? number[] The ends of the colour map, or of a plot's y axis.
 ---@field relief? boolean|number
 ---@field axes? boolean
+---@field theme? clune.Theme
 ---@field smooth? boolean Interpolate when enlarging, rather than show square cells.
 
 ---@class clune.Demo: clune.Looks
----@field draw fun(frame: clune.Frame): clune.Array
+---@field draw fun(frame: clune.Frame): clune.Array|clune.Figure|clune.Layer
 ---@field params? clune.Parameter[]
 ---@field animate? boolean Draw all the time, not only after a change.
 ---@field panel? boolean `false` starts with the panel hidden.
@@ -137,6 +228,8 @@ function Frame:look_at(x, y, zoom) end
 
 ---@class clune.SessionOptions
 ---@field set? table<string, any> First values of parameters, or text as for `--set`.
+---@field view? number[] x, y and the zoom to start with.
+---@field theme? clune.Theme
 ---@field size? number[]
 
 ---@class clune.RunOptions: clune.SessionOptions
@@ -153,10 +246,10 @@ function view.run(demo, options) end
 ---@class clune.ShowOptions: clune.Looks
 ---@field out? string Save to this file instead of opening a window.
 
----Shows an image, a 2-D array in colour, or a 1-D array as a line, until the window is closed.
----@param array clune.ArrayLike
+---Shows a plot, a grid, an image, a 2-D array in colour or a 1-D array as a line.
+---@param content clune.Drawable
 ---@param options? clune.ShowOptions
-function view.show(array, options) end
+function view.show(content, options) end
 
 ---A demo that a script steps through, with no window.
 ---@class clune.Session
@@ -168,7 +261,7 @@ local Session = {}
 
 ---Draws a frame, and returns what the demo returned.
 ---@param dt? number 1/60 by default.
----@return clune.Array
+---@return any
 function Session:step(dt) end
 
 ---The last frame's array as `{h, w, 4}` `uint8`, at its own size. Nothing waits.

@@ -1,14 +1,17 @@
 -- A demo in a window: the loop that takes events, reloads files, draws frames and shows them.
 local cl = require "clune"
+local Pace = require "clune.view.pace"
 local Panel = require "clune.view.panel"
 local Session = require "clune.view.session"
 local Stage = require "clune.view.stage"
+local actions = require "clune.view.actions"
 local check = require "clune.view.check"
 local failure = require "clune.view.failure"
 local input = require "clune.view.input"
 local overlays = require "clune.view.overlays"
 local paint = require "clune.view.paint"
-local system = require "clune.view.system"
+local paint_screen = require "clune.view.screen"
+local supervisor = require "clune.view.supervisor"
 
 ---@class clune.view.App
 ---@field window any
@@ -35,15 +38,15 @@ local system = require "clune.view.system"
 ---@field unloaded boolean? the files do not load, so only an edit can help
 ---@field note { text: string, expires: number }?
 ---@field frames integer
----@field seconds number[] taken by the first frame, and by the rest
+---@field pace clune.view.Pace
+---@field recorder clune.view.Recorder?
 ---@field private exposed boolean? the window must be painted again
----@field private warm boolean? a frame has been drawn since the last load
----@field private times table
+---@field private poll_due number
 ---@field private size table the window's pixels and scale, and the panel's width
 local App = {}
 App.__index = App
 
-local poll_interval, note_seconds, longest_dt = 0.25, 2.5, 0.1
+local poll_interval, note_seconds = 0.25, 2.5
 
 ---@param source clune.view.Source
 ---@param options table
@@ -62,20 +65,21 @@ function App.open(source, options)
     held = {},
     tapped = {},
     frames = 0,
-    seconds = { 0, 0 },
-    times = { poll = 0, painted = 0 },
+    pace = Pace.new(),
+    poll_due = 0,
     size = {},
   }, App)
   local window, problem, no_display = native.open()
   if not window then
     check.fail(
-      "view",
+      options.caller or "view",
       "%s%s",
       problem,
       no_display and "; save the picture with --out FILE.png, or a script's option out" or ""
     )
   end
   app.window = window
+  app:allow_dismissal()
   local ok, cause = pcall(app.load, app)
   if not ok then
     app:close()
@@ -84,15 +88,26 @@ function App.open(source, options)
   return app
 end
 
-function App:close() local _ <close> = self.window end
+---The process may end in the middle of a build only if nothing remains to be written.
+function App:allow_dismissal()
+  local options = self.options
+  self.window:allow_dismissal(options.owns_process == true and not (options.stats or self.recorder))
+end
+
+function App:close()
+  local _ <close> = self.window
+  local _ <close> = self.stage
+  actions.stop_recording(self)
+end
 App.__close = App.close
 
 ---@return string
 function App:title() return self.session and self.session.demo.title or self.source.name end
 
 ---@param text string
-function App:say(text)
-  self.note, self.exposed = { text = text, expires = cl.now() + note_seconds }, true
+---@param seconds number?
+function App:say(text, seconds)
+  self.note, self.exposed = { text = text, expires = cl.now() + (seconds or note_seconds) }, true
 end
 
 ---Runs the demo's code. Its error goes on show, unless nobody is there to mend it.
@@ -100,40 +115,21 @@ end
 ---@param action function
 ---@return boolean
 function App:attempt(action)
-  local problem = failure.of(action)
-  self.exposed = true
-  if not problem then return true end
-  local demo = self.session and not self.unloaded and self.session.demo
-  if demo and not problem.message:find(":%d+:") then
-    local draw = debug.getinfo(demo.draw, "S")
-    problem.message = ("%s:%d: %s"):format(draw.short_src, draw.linedefined, problem.message)
+  local problem
+  local outcome = supervisor.watch(self, function() problem = failure.of(action) end)
+  self.exposed, self.closed = true, self.closed or self.window:dismissed()
+  if outcome == "edited" then
+    self.unloaded, self.poll_due = true, 0
   end
-  local text = failure.text(problem)
-  if failure.is_interrupt(problem) then error(problem.message, 0) end
-  if self.options.frames then error(text, 0) end
-  if not (self.report and self.report.text == text) then
-    io.stderr:write("clune view: ", text, "\n")
-  end
-
-  local path, line = failure.place(problem, self.source.stamps)
-  local name = (path or self.source.path or self:title()):match("[^/]*$")
-  self.report = {
-    text = text,
-    line = line,
-    excerpt = path and line and failure.excerpt(path, line) or {},
-    heading = line and ("Error in %s, line %d"):format(name, line) or "Error in " .. name,
-    advice = self.source.path
-        and "Save the file to try again. Parameters, state and buffers are kept."
-      or "Change a parameter, or press R, to try again.",
-  }
+  if outcome or not problem then return not outcome end
+  self.report = supervisor.report(self, problem)
   return false
 end
 
 ---Runs the demo's file, at the start or after an edit.
 function App:load()
   local demo
-  self.window:notice(("Loading %s and building its kernels"):format(self.source.name), 0.3)
-  self.unloaded, self.warm, self.grab = true, false, nil
+  self.unloaded, self.pace.warm, self.grab, self.panel.typing = true, false, nil, nil
   if not self:attempt(function() demo = self.source:load() end) then return end
   self.unloaded, self.stale = false, true
   local before = self.session and self.session.demo.size
@@ -166,7 +162,7 @@ function App:layout()
   local panel_width = self.session and not self.panel_hidden and width > Panel.width and Panel.width
     or 0
   local size = self.size
-  self.times.period = 1 / refresh_rate
+  self.pace.period = 1 / refresh_rate
   if
     size[1] == pixels_wide
     and size[2] == pixels_high
@@ -191,13 +187,18 @@ function App:set(param, value)
   values[param.name], self.stale = value, true
 end
 
----@param method string of the camera
+---@param cell clune.view.Cell
+---@param method string of its camera
 ---@param ... number
-function App:move_camera(method, ...)
-  local session = self.session
-  if not session then return end
-  session.camera[method](session.camera, ...)
-  if session.reads.extent then self.stale = true end
+function App:move_camera(cell, method, ...)
+  cell.camera[method](cell.camera, ...)
+  if cell == self.session.cells[1] and self.session.reads.extent then self.stale = true end
+end
+
+function App:reset_view()
+  if not self.session then return end
+  self.session:reset_view()
+  self.stale = self.stale or self.session.reads.extent
 end
 
 ---@param name "mouse"|"keys"
@@ -213,28 +214,6 @@ function App:reset()
   self.stale = true
 end
 
-function App:print_params()
-  local text = self.session and self.session:set_options() or ""
-  if text == "" then return self:say("There are no parameters") end
-  io.write(text, "\n")
-  io.flush()
-  self:say(text)
-end
-
----Saves the picture without the controls, under a name that is not taken.
-function App:screenshot()
-  if not (self.session and self.stage.shown) then return self:say("There is no picture yet") end
-  local function numbered(count) return ("%s-%03d.png"):format(self.source.name, count) end
-  local count = 1
-  while system.stamp(numbered(count)) do
-    count = count + 1
-  end
-  local path = numbered(count)
-  local ok, problem = pcall(function() cl.save(path, self.stage:snapshot(self.session)) end)
-  self:say(ok and "Saved " .. path or tostring(problem))
-end
-
----@private
 ---@return boolean
 function App:is_running()
   local session = self.session
@@ -274,118 +253,42 @@ function App:pass_inputs()
   self.clicked, self.wheel, self.tapped = {}, 0, {}
 end
 
----@param average number?
----@param value number
----@return number
-local function blend(average, value) return average and average + (value - average) / 8 or value end
+---@private
+function App:fetch()
+  local session, with_panel = self.session, self.panel.rect.width > 0
+  ---@cast session -nil
+  local hurried = self.pace:is_behind() or self.pace.steady and self.options.frames ~= nil
+  self.stage:fetch(
+    session,
+    { range = with_panel, lag = hurried and self:is_running() and not self.closed }
+  )
+  if with_panel then self.panel:fetch(session, self.stage.shown) end
+end
 
 ---@private
+---@return number? # its dt, if it was drawn
 function App:draw_frame()
-  local session, times, start = self.session, self.times, cl.now()
+  local session = self.session
   ---@cast session -nil
-  local interval = times.frame and self.warm and start - times.frame
-  local dt = self.stepping and Session.usual_dt
-    or self.paused and 0.0
-    or math.min(interval or Session.usual_dt, longest_dt)
-  if self.warm then
-    self.window:notice("Working", 1 + 2 * (times.cost or 0))
-  else
-    self.window:notice("Building kernels for the first frame", 0.3)
-  end
-  local steady = interval and times.running and self:is_running()
-  times.interval = steady and blend(times.interval, start - times.frame) or nil
-  self.stale, self.stepping, times.frame, times.running = false, false, start, false
+  local dt = self.pace:begin_frame(self:is_running())
+  dt = self.stepping and Session.usual_dt or self.paused and 0.0 or dt
+  local width, height = session:frame_size()
+  self.stale, self.stepping = false, false
   self:pass_inputs()
   local drawn = self:attempt(function()
     self.source:watching(function() session:step(dt) end)
-    self.stage:fetch(session)
+    self.closed = self.frames + 1 == self.options.frames
+    self:fetch()
   end)
-  if not drawn then return end
-
-  local cost = cl.now() - start
-  times.cost, times.running = blend(times.settled and times.cost or nil, cost), self:is_running()
-  times.settled, self.warm, self.report = self.warm, true, nil
-  self.frames = self.frames + 1
-  -- A running demo is timed from frame to frame, and any other only while it draws.
-  local part = math.min(self.frames, 2)
-  self.seconds[part] = self.seconds[part] + (steady and cl.now() - times.finished or cost)
-  times.finished = cl.now()
-  if self.frames == self.options.frames then self.closed = true end
-end
-
----The place under the mouse, and the array's value there.
----@private
----@return string?
-function App:probe()
-  local session, mouse, shown = self.session, self.mouse, self.stage.shown
-  if not (session and shown and paint.contains(session.camera.area, mouse.x, mouse.y)) then
-    return nil
+  if not drawn then return nil end
+  self.report, self.frames = nil, self.frames + 1
+  self.pace:end_frame(self:is_running(), self.frames == 1)
+  -- A grid leaves its first cell less room than the demo was told of.
+  local new_width, new_height = session:frame_size()
+  if new_width ~= width or new_height ~= height then
+    self.stale = self.stale or session.index == 1 and (session.shown.fills or session.shown.follows)
   end
-  local x, y = session.camera:to_world(mouse.x, mouse.y)
-  local x_step, y_step = session.camera:resolution()
-  local place = ("x %s  y %s"):format(paint.coordinate(x, x_step), paint.coordinate(y, y_step))
-  local column, row = session:cell_at(x, y)
-  if self.report or column < 1 or column > shown.columns or row < 1 or row > shown.rows then
-    return place
-  end
-  local index = shown.kind == "plot" and { column } or { row, column }
-  -- The demo may have freed its array since.
-  local ok, value = pcall(function()
-    local found = shown.values[index]
-    return shown.kind == "image" and found:totable() or { found }
-  end)
-  if not ok then return place end
-  for at, part in ipairs(value) do
-    value[at] = paint.number(part, #value > 1 and 3 or 6)
-  end
-  return ("%s  [%s] = %s"):format(place, table.concat(index, ", "), table.concat(value, " "))
-end
-
----@private
-function App:paint()
-  local canvas, session, panel, times = self.canvas, self.session, self.panel, self.times
-  local area = { x = 0, y = 0, width = panel.rect.x, height = panel.rect.height }
-  paint.box(canvas, area, paint.colors.stage)
-  if session and not self.report then
-    self:attempt(function()
-      self.stage:fetch(session)
-      if panel.rect.width > 0 then panel:fetch(session) end
-    end)
-  end
-  if session then
-    local grab = self.grab or {}
-    self.stage:draw(canvas, session)
-    Stage.draw_handles(
-      canvas,
-      session,
-      grab.param or not self.grab and input.handle_near(self) or nil
-    )
-    if panel.rect.width > 0 then
-      local mouse = self.grab and { held = grab.target } or { x = self.mouse.x, y = self.mouse.y }
-      panel:draw(canvas, session, self:title(), self.stage.shown, mouse)
-    end
-  end
-  paint.clip(canvas, area)
-  if self.report then overlays.error(canvas, area, self.report) end
-  if self.note then overlays.note(canvas, area, self.note.text) end
-  canvas:clip()
-  local width = area.width + panel.rect.width
-  if self.help then
-    overlays.help(canvas, { x = 0, y = 0, width = width, height = area.height }, input.commands)
-  end
-  overlays.status(
-    canvas,
-    { x = 0, y = area.height, width = width, height = overlays.status_height },
-    {
-      probe = self:probe(),
-      paused = self.paused == true,
-      seconds = times.cost,
-      rate = self:is_running() and times.interval and 1 / times.interval or nil,
-      bytes = (session and session.demo.context or cl).stats().bytes_live,
-    }
-  )
-  self.window:present(canvas)
-  self.exposed = false
+  return dt
 end
 
 ---Takes the events that have come, waiting up to `seconds` for the first.
@@ -404,34 +307,38 @@ end
 ---@private
 ---@return number
 function App:patience()
-  local times, now = self.times, cl.now()
+  local now = cl.now()
   if self.options.frames and self:wants_frame() then return 0 end
-  if self.exposed or self:wants_frame() then return times.painted + (times.period or 0) - now end
-  return math.min(times.poll, self.note and self.note.expires or math.huge) - now
+  if self.exposed or self:wants_frame() then return self.pace:paint_due() - now end
+  return math.min(self.poll_due, self.note and self.note.expires or math.huge) - now
 end
 
 ---Does what is to be done now, without waiting.
 function App:update()
-  local times, start = self.times, cl.now()
+  local start, dt = cl.now(), nil
   self:take_events(0)
   if self.closed then return end
-  times.running = times.running and self:is_running()
+  self.pace.running = self.pace.running and self:is_running()
   if self.note and start >= self.note.expires then
     self.note, self.exposed = nil, true
   end
   self:layout()
-  if self:wants_frame() then self:draw_frame() end
+  if self:wants_frame() then
+    dt = self:draw_frame()
+  elseif self.exposed and self.session and not (self.report or self.unloaded) then
+    self:attempt(function() self:fetch() end)
+  end
   if not self.exposed then return end
-  self:paint()
-  -- Counting from when this was due keeps the pace, where a late start would slow it.
-  local due = times.painted + times.period
-  times.painted = start - due < times.period and math.min(due, start) or start
+  if self.recorder then actions.record(self, self:is_running() and (dt or 0) or nil) end
+  paint_screen(self)
+  self.exposed = false
+  self.pace:note_painting(start)
 end
 
 ---Reloads the demo if one of its files has been edited.
 ---@return boolean
 function App:poll()
-  self.times.poll = cl.now() + poll_interval
+  self.poll_due = cl.now() + poll_interval
   if not self.source:changed() then return false end
   self:load()
   return true
@@ -443,7 +350,7 @@ function App:run()
     if wait > 0 then
       self:take_events(wait)
     else
-      if cl.now() >= self.times.poll then self:poll() end
+      if cl.now() >= self.poll_due then self:poll() end
       self:update()
     end
   end

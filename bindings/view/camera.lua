@@ -13,6 +13,9 @@
 ---@field zoom number
 ---@field x number the middle of the view less that of `home`, in widths of `home`
 ---@field y number
+---@field xlog boolean? the plane, and so `home` and `extent`, has the logarithm of x
+---@field ylog boolean?
+---@field on_plot boolean?
 local Camera = {}
 Camera.__index = Camera
 
@@ -28,6 +31,19 @@ end
 function Camera:reset()
   self.zoom, self.x, self.y = 1, 0, 0
 end
+
+---@return boolean
+function Camera:is_home() return self.zoom == 1 and self.x == 0 and self.y == 0 end
+
+---@param value number
+---@param log boolean?
+---@return number
+local function flattened(value, log) return log and math.log(value, 10) or value end
+
+---@param value number
+---@param log boolean?
+---@return number
+local function unflattened(value, log) return log and 10 ^ value or value end
 
 ---The size of `home` on the screen.
 ---@return number width
@@ -57,11 +73,29 @@ function Camera:extent()
   }
 end
 
+---@return number[] # the same in the demo's coordinates
+function Camera:data_extent()
+  local extent = self:extent()
+  for at, edge in ipairs(extent) do
+    extent[at] = unflattened(edge, at <= 2 and self.xlog or at > 2 and self.ylog)
+  end
+  return extent
+end
+
+---@return number x
+---@return number y
+function Camera:middle()
+  local extent = self:extent()
+  return unflattened((extent[1] + extent[2]) / 2, self.xlog),
+    unflattened((extent[3] + extent[4]) / 2, self.ylog)
+end
+
+---From the screen to the plane.
 ---@param x number
 ---@param y number
 ---@return number x
 ---@return number y
-function Camera:to_world(x, y)
+function Camera:to_plane(x, y)
   local area, extent = self.area, self:extent()
   return extent[1] + (x - area.x) / area.width * (extent[2] - extent[1]),
     extent[4] - (y - area.y) / area.height * (extent[4] - extent[3])
@@ -69,13 +103,41 @@ end
 
 ---@param x number
 ---@param y number
+---@param extent number[]?
 ---@return number x
 ---@return number y
-function Camera:to_screen(x, y)
-  local area, extent = self.area, self:extent()
+function Camera:from_plane(x, y, extent)
+  local area = self.area
+  extent = extent or self:extent()
   return area.x + (x - extent[1]) / (extent[2] - extent[1]) * area.width,
     area.y + (extent[4] - y) / (extent[4] - extent[3]) * area.height
 end
+
+---@param x number
+---@param y number
+---@return number x
+---@return number y
+function Camera:to_world(x, y)
+  x, y = self:to_plane(x, y)
+  return unflattened(x, self.xlog), unflattened(y, self.ylog)
+end
+
+---`to_screen` for many points.
+---@return fun(x: number, y: number): number, number
+function Camera:placer()
+  local extent, xlog, ylog = self:extent(), self.xlog, self.ylog
+  return function(x, y) return self:from_plane(flattened(x, xlog), flattened(y, ylog), extent) end
+end
+
+---@param x number
+---@param y number
+---@return number x
+---@return number y
+function Camera:to_screen(x, y) return self:placer()(x, y) end
+
+---The height on the screen where y is 0, which is infinite for a log axis.
+---@return number
+function Camera:base_line() return (select(2, self:to_screen(1, 0))) end
 
 ---Where an extent lies on the screen.
 ---@param extent number[]
@@ -86,13 +148,15 @@ function Camera:rect_of(extent)
   return { x = left, y = top, width = right - left, height = bottom - top }
 end
 
----How much x and y change from one point of the screen to the next.
+---How much x and y change from one point of the screen to the next, near that place.
+---@param x number
+---@param y number
 ---@return number
 ---@return number
-function Camera:resolution()
+function Camera:resolution(x, y)
   local width, height = self:home_size()
-  return math.abs(self.home[2] - self.home[1]) / width,
-    math.abs(self.home[4] - self.home[3]) / height
+  return math.abs((self.home[2] - self.home[1]) / width * (self.xlog and x * math.log(10) or 1)),
+    math.abs((self.home[4] - self.home[3]) / height * (self.ylog and y * math.log(10) or 1))
 end
 
 ---Moves the picture by so many points.
@@ -131,6 +195,7 @@ end
 ---@param zoom number
 function Camera:look_at(x, y, zoom)
   local home = self.home
+  x, y = flattened(x, self.xlog and x > 0), flattened(y, self.ylog and y > 0)
   self.x = (x - home[1]) / (home[2] - home[1]) - 0.5
   self.y = (y - home[3]) / (home[4] - home[3]) - 0.5
   self:set_zoom(zoom)

@@ -67,6 +67,54 @@ function check.size(name, size)
   return { width, height }
 end
 
+---@param ends any
+---@param count integer
+---@return boolean
+local function are_ends(ends, count)
+  if not check.is_numbers(ends, count) then return false end
+  for at = 1, count, 2 do
+    local span = ends[at + 1] - (ends[at] + 0.0)
+    if span == 0 or not check.is_finite(span) then return false end
+  end
+  return true
+end
+
+---@param name string
+---@param extent any
+---@return number[]? # a copy
+function check.extent(name, extent)
+  local forms = "{xmin, xmax, ymin, ymax} with different ends"
+  check.that(name, extent == nil or are_ends(extent, 4), "the extent", forms, extent)
+  return extent and table.move(extent, 1, 4, 1, {})
+end
+
+---@param name string
+---@param what string
+---@param range any
+---@return number[]? # a copy
+function check.range(name, what, range)
+  check.that(
+    name,
+    range == nil or are_ends(range, 2),
+    what,
+    "{low, high} with different ends",
+    range
+  )
+  return range and { range[1], range[2] }
+end
+
+---@param name string
+---@param theme any
+function check.theme(name, theme)
+  check.that(
+    name,
+    theme == nil or theme == "dark" or theme == "light",
+    "the theme",
+    "'dark' or 'light'",
+    theme
+  )
+end
+
 ---Refuses unknown keys, and values whose Lua type is not among those listed for their key.
 ---@param name string
 ---@param options any

@@ -4,12 +4,16 @@ local check = require "clune.view.check"
 local failure = require "clune.view.failure"
 
 local usage = [[
-usage: clune view DEMO [--set NAME=VALUE]... [--size WxH] [--out FILE.png] [--frames N] [--stats]
+usage: clune view DEMO [--set NAME=VALUE]... [--view X,Y,ZOOM] [--size WxH] [--theme NAME]
+                       [--out FILE] [--frames N] [--stats]
 
   DEMO              a Lua file that returns a description, or the name of a shipped demo
   --set NAME=VALUE  start a parameter at this value; a point is set as c=-0.8,0.156
+  --view X,Y,ZOOM   start with this view, as the key P prints it
   --size WxH        the size of the picture
+  --theme NAME      dark or light, for plots
   --out FILE.png    save the last frame instead of opening a window; with %04d in the name, each
+  --out FILE.mp4    save all frames as a video, through ffmpeg; also .webm and .gif
   --frames N        draw this many frames, then stop
   --stats           print the frame count, the frame rate and the counters at the end
 ]]
@@ -43,6 +47,19 @@ function readers.size(options, text)
   options.size = { width, height }
 end
 
+function readers.view(options, text)
+  local x, y, zoom = text:match("^([^,]+),([^,]+),([^,]+)$")
+  options.view = { tonumber(x or ""), tonumber(y or ""), (tonumber(zoom or "")) }
+  if not (check.is_numbers(options.view, 3) and options.view[3] > 0) then
+    return "X,Y,ZOOM with a zoom above 0"
+  end
+end
+
+function readers.theme(options, text)
+  options.theme = text
+  if text ~= "dark" and text ~= "light" then return "dark or light" end
+end
+
 function readers.out(options, text) options.out = text end
 
 function readers.frames(options, text)
@@ -50,7 +67,7 @@ function readers.frames(options, text)
   if not options.frames then return "a whole number from 1 up" end
 end
 
-local flags = { "--set", "--size", "--out", "--frames", "--stats", "--help" }
+local flags = { "--set", "--view", "--size", "--theme", "--out", "--frames", "--stats", "--help" }
 
 ---@param arguments string[]
 ---@return table? # the options, with the demo at 1; nil if help is wanted, or on a mistake
@@ -87,10 +104,10 @@ local function parse(arguments)
   return options[1] and options
 end
 
----@param view table
+---@param run fun(demo: string, options: table)
 ---@param arguments string[]
 ---@return integer
-return function(view, arguments)
+return function(run, arguments)
   local options, mistake = parse(arguments)
   if mistake then
     io.stderr:write("clune view: ", mistake, "\n")
@@ -100,7 +117,7 @@ return function(view, arguments)
     return 0
   end
   local demo = table.remove(options, 1)
-  local problem = failure.of(view.run, demo, options)
+  local problem = failure.of(run, demo, options)
   if not problem then return 0 end
   if failure.is_interrupt(problem) then return 130 end
   io.stderr:write("clune view: ", (failure.text(problem):gsub("^view: ", "")), "\n")

@@ -4,8 +4,6 @@ local check = require "clune.view.check"
 local palette = require "clune.view.palette"
 local params = require "clune.view.params"
 
-local caller = "demo"
-
 local types = {
   title = "string",
   size = "table",
@@ -22,9 +20,12 @@ local types = {
   keys = "table",
   mouse = "boolean",
   context = "table",
+  theme = "string",
 }
 
-local function check_params(list)
+---@param caller string
+---@param list any
+local function check_params(caller, list)
   check.that(caller, check.is_list(list), "params", "a list", list)
   local seen = {}
   for at, param in ipairs(list) do
@@ -40,38 +41,10 @@ local function check_params(list)
   end
 end
 
----@param ends any
----@param count integer
----@return boolean
-local function are_ends(ends, count)
-  if not check.is_numbers(ends, count) then return false end
-  for at = 1, count, 2 do
-    local span = ends[at + 1] - (ends[at] + 0.0)
-    if span == 0 or not check.is_finite(span) then return false end
-  end
-  return true
-end
-
-local function check_looks(demo)
-  check.that(
-    caller,
-    not demo.extent or are_ends(demo.extent, 4),
-    "the extent",
-    "{xmin, xmax, ymin, ymax} with different ends",
-    demo.extent
-  )
-  check.that(
-    caller,
-    not demo.range or are_ends(demo.range, 2),
-    "the range",
-    "{low, high} with different ends",
-    demo.range
-  )
-end
-
+---@param caller string
 ---@param names any
 ---@return table<string, true>
-local function key_set(names)
+local function key_set(caller, names)
   check.that(caller, check.is_list(names), "keys", "a list of key names", names)
   local set = {}
   for _, name in ipairs(names) do
@@ -92,8 +65,10 @@ local function default_size(extent)
 end
 
 ---@param given any
+---@param caller string? for errors
 ---@return table # a checked copy, with `sized` set if it declared a size
-return function(given)
+return function(given, caller)
+  caller = caller or "demo"
   check.that(
     caller,
     type(given) == "table",
@@ -103,8 +78,10 @@ return function(given)
   )
   check.options(caller, given, types)
   check.that(caller, given.draw, "draw", "a function", nil)
-  check_params(given.params or {})
-  check_looks(given)
+  check_params(caller, given.params or {})
+  check.extent(caller, given.extent)
+  check.range(caller, "the range", given.range)
+  check.theme(caller, given.theme)
   local context = given.context or cl
   check.that(caller, context.zeros and context.stats, "the context", "one from cl.open", context)
 
@@ -115,7 +92,7 @@ return function(given)
   demo.params = given.params or {}
   demo.context = context
   demo.colormap = palette.colormap(caller, given.colormap)
-  demo.keys = key_set(given.keys or {})
+  demo.keys = key_set(caller, given.keys or {})
   demo.sized = given.size ~= nil
   demo.size = given.size and check.size(caller, given.size) or default_size(given.extent)
   return demo

@@ -79,14 +79,23 @@ function methods:points(xy, options)
   return session.drawn_points
 end
 
+function methods:track(name, value)
+  session_of(self, "frame:track").readouts:add("frame:track", name, value, true)
+end
+
+function methods:text(name, value)
+  session_of(self, "frame:text").readouts:add("frame:text", name, value, false)
+end
+
 function methods:look_at(x, y, zoom)
   local session = session_of(self, "frame:look_at")
   check.that("frame:look_at", check.is_finite(x), "x", "a finite number", x)
   check.that("frame:look_at", check.is_finite(y), "y", "a finite number", y)
   zoom = zoom or session.camera.zoom
   check.that("frame:look_at", check.is_finite(zoom) and zoom > 0, "the zoom", "above 0", zoom)
+  if session.index == 0 and session.options.view then return end -- the user's start comes first
   session.camera:look_at(x, y, zoom)
-  session.inputs.extent = session.camera:extent()
+  session.inputs.extent = session.camera:data_extent()
 end
 
 -- The viewer notes which inputs a demo reads: only those make it draw again, and a demo that never

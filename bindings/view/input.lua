@@ -1,8 +1,10 @@
 -- What the mouse and the keys do.
 local Panel = require "clune.view.panel"
+local actions = require "clune.view.actions"
 local orbit = require "clune.view.orbit"
 local paint = require "clune.view.paint"
 local params = require "clune.view.params"
+local typing = require "clune.view.typing"
 
 local input = {}
 
@@ -42,19 +44,25 @@ input.commands = {
     keys = { "0", "home" },
     label = "0",
     help = "reset the view",
-    run = function(app) app:move_camera("reset") end,
+    run = function(app) app:reset_view() end,
   },
   {
     keys = { "s" },
     label = "S",
     help = "save a screenshot",
-    run = function(app) app:screenshot() end,
+    run = actions.screenshot,
+  },
+  {
+    keys = { "v" },
+    label = "V",
+    help = "start or stop recording a video",
+    run = actions.toggle_recording,
   },
   {
     keys = { "p" },
     label = "P",
-    help = "print the parameters as --set options",
-    run = function(app) app:print_params() end,
+    help = "print the parameters and view, for --set and --view",
+    run = actions.print_settings,
   },
   {
     keys = { "tab" },
@@ -120,11 +128,11 @@ local function grab_point(app, param, right, down)
   local camera = app.session.camera
   local function move(x, y)
     local area = camera.area
-    local x_step, y_step = camera:resolution()
     x, y = camera:to_world(
       math.max(area.x, math.min(area.x + area.width, x + right)),
       math.max(area.y, math.min(area.y + area.height, y + down))
     )
+    local x_step, y_step = camera:resolution(x, y)
     app:set(param, param:confine(params.tidy(x, x_step / 2), params.tidy(y, y_step / 2)))
   end
   return { param = param, move = move }
@@ -139,6 +147,10 @@ local function grab_widget(app, target, event)
   ---@cast session -nil
   if event.button ~= "left" then
     if param.kind ~= "button" then app:set(param, session:first_value(param)) end
+    return {}
+  end
+  if target.option == "number" and param.kind == "slider" then
+    typing.begin(app, param)
     return {}
   end
   local function move(x) app:set(param, Panel.value_for(target, x, session.params[param.name])) end
@@ -186,9 +198,28 @@ local function grab_orbit(app, button)
     return grab_drag(app, function(right, down) steer(app, orbit.turn, right, down) end)
   end
   local height = session.camera.area.height
-  return grab_drag(app, function(right, down)
-    steer(app, orbit.slide, right / height, down / height)
-  end)
+  return grab_drag(
+    app,
+    function(right, down) steer(app, orbit.slide, right / height, down / height) end
+  )
+end
+
+---@param app clune.view.App
+---@param cell clune.view.Cell
+---@return table
+local function grab_pan(app, cell)
+  return grab_drag(app, function(...) app:move_camera(cell, "pan", ...) end)
+end
+
+---@param app clune.view.App
+---@param x number
+---@param y number
+---@return clune.view.Cell?
+local function cell_at(app, x, y)
+  for _, cell in ipairs(app.session and app.session.cells or {}) do
+    if paint.contains(cell.box, x, y) then return cell end
+  end
+  return nil
 end
 
 ---@param app clune.view.App
@@ -204,9 +235,12 @@ local function grab_picture(app, event)
     return { for_demo = true }
   end
   if orbit_of(app) then return grab_orbit(app, event.button) end
-  if not left then return grab_drag(app, function(...) app:move_camera("pan", ...) end) end
+  if not left then return grab_pan(app, session.cells[1]) end
   -- Where the demo has no use for a click, it calls the nearest point to it.
   param = input.handle_near(app, math.huge)
+  if not param and session.shown and session.shown.chart then
+    return grab_pan(app, session.cells[1])
+  end
   if not param then
     app.clicked.left = true
     return { for_demo = true }
@@ -246,7 +280,8 @@ end
 function handlers.press(app, event)
   handlers.move(app, event)
   if app.grab or not app.session then return end
-  local target = app.panel:target_at(event.x, event.y)
+  if app.panel.typing then typing.finish(app, true) end
+  local target, cell = app.panel:target_at(event.x, event.y), cell_at(app, event.x, event.y)
   if app.help then
     app.help, app.grab = false, {}
   elseif target then
@@ -254,7 +289,7 @@ function handlers.press(app, event)
   elseif paint.contains(app.session.camera.area, event.x, event.y) then
     app.grab = grab_picture(app, event)
   else
-    app.grab = {}
+    app.grab = cell and grab_pan(app, cell) or {}
   end
   app.grab.button = event.button
   if app.grab.for_demo then app:input_changed("mouse") end
@@ -269,22 +304,28 @@ function handlers.release(app, event)
 end
 
 function handlers.wheel(app, event)
-  local mouse = app.mouse
+  local mouse, cell = app.mouse, cell_at(app, event.x, event.y)
   if paint.contains(app.panel.rect, mouse.x, mouse.y) then
     app.panel:scroll_by(-event.steps * scroll_step)
+  elseif cell and cell ~= app.session.cells[1] then
+    app:move_camera(cell, "zoom_about", event.x, event.y, zoom_step ^ event.steps)
   elseif app.session and app.session.demo.mouse then
     app.wheel, app.stale = app.wheel + event.steps, app.stale or not app.report
   elseif orbit_of(app) then
     steer(app, orbit.approach, zoom_step ^ (event.steps / 2))
-  else
-    app:move_camera("zoom_about", event.x, event.y, zoom_step ^ event.steps)
+  elseif app.session then
+    app:move_camera(app.session.cells[1], "zoom_about", event.x, event.y, zoom_step ^ event.steps)
   end
 end
 
 function handlers.key_down(app, event)
+  if app.panel.typing then return typing.key(app, event.key) end
   local command, session = command_of[event.key], app.session
+  -- Demos for release 0.1 could use V without claiming it.
+  local taken = event.key == "v" and session and session.keys_asked.v
   if
     command
+    and not taken
     and not (session and session.demo.keys[event.key])
     and (command.repeats or not event.repeated)
   then

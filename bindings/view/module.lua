@@ -1,9 +1,11 @@
--- clune.view: parameters, and the ways to run a demo.
+-- clune.view: parameters, plots, and the ways to run a demo.
 local Session = require "clune.view.session"
 local Source = require "clune.view.source"
+local axes = require "clune.view.axes"
 local check = require "clune.view.check"
+local figure = require "clune.view.figure"
+local layers = require "clune.view.layers"
 local params = require "clune.view.params"
-local system = require "clune.view.system"
 
 local view = {
   point = params.point,
@@ -13,10 +15,22 @@ local view = {
   button = params.button,
   color = params.color,
   orbit = params.orbit,
+  plot = figure.plot,
+  grid = figure.grid,
+  line = layers.line,
+  scatter = layers.scatter,
+  bars = layers.bars,
+  image = layers.image,
+  contour = layers.contour,
+  arrows = layers.arrows,
 }
 
-local run_options =
-  { set = "table", size = "table", out = "string", frames = "number", stats = "boolean" }
+local session_options = { set = "table", size = "table", view = "table", theme = "string" }
+
+local run_options = { out = "string", frames = "number", stats = "boolean" }
+for key, types in pairs(session_options) do
+  run_options[key] = types
+end
 
 ---@param caller string
 ---@param options any
@@ -32,7 +46,18 @@ local function read_options(caller, options, types)
     "a whole number from 1 up",
     options.frames
   )
+  local look = options.view
+  check.that(
+    caller,
+    not look or check.is_numbers(look, 3) and look[3] > 0,
+    "the view",
+    "{x, y, zoom}",
+    look
+  )
+  check.theme(caller, options.theme)
   return {
+    view = look,
+    theme = options.theme,
     set = options.set,
     out = options.out,
     stats = options.stats,
@@ -71,28 +96,26 @@ end
 ---@param options table?
 ---@return clune.view.Session
 function view.session(demo, options)
-  options = read_options("view.session", options, { set = "table", size = "table" })
+  options = read_options("view.session", options, session_options)
   return Session.new(Source.new(demo):load(), options)
 end
 
----@param demo table|string
----@param options table?
+---@param source clune.view.Source
+---@param options table
 ---@return table? # the parameters' last values
-function view.run(demo, options)
-  options = read_options("view.run", options, run_options)
-  if Source.loading and type(demo) == "table" and not options.out then
-    Source.loading.description = demo
+local function run(source, options)
+  if Source.loading and source.description and not options.out then
+    Source.loading.description = source.description
     return nil
   end
-  local source = Source.new(demo)
   local session, frames, seconds
   if options.out then
     session = Session.new(source:load(), options)
-    frames, seconds = options.frames or 1, require "clune.view.export"(session, options)
+    seconds, frames = require "clune.view.export"(session, options)
   else
     local app <close> = require("clune.view.app").open(source, options)
     app:run()
-    session, frames, seconds = app.session, app.frames, app.seconds
+    session, frames, seconds = app.session, app.frames, app.pace.seconds
   end
   if options.stats then
     print_stats(session and session.demo.context or require "clune", frames, seconds)
@@ -100,11 +123,20 @@ function view.run(demo, options)
   return session and session.params
 end
 
+---@param demo table|string
+---@param options table?
+---@return table? # the parameters' last values
+function view.run(demo, options)
+  options = read_options("view.run", options, run_options)
+  return run(Source.new(demo), options)
+end
+
 local show_options = {
   title = "string",
   size = "table",
   extent = "table",
-  colormap = "string",
+  colormap = "string, table or userdata",
+  theme = "string",
   range = "table",
   relief = "boolean or number",
   axes = "boolean",
@@ -115,47 +147,59 @@ local show_options = {
 ---A picture of square cells that fits a small screen, unless it would be a sliver.
 ---@param rows integer
 ---@param columns integer
----@param axes boolean
+---@param margins table?
 ---@return integer[]
-local function size_for(rows, columns, axes)
+local function size_for(rows, columns, margins)
   local zoom = math.min(1000 / columns, 700 / rows)
   if zoom > 1 then zoom = math.floor(zoom) end
-  local margins = Session.axes_margins
   return {
-    math.max(60, math.floor(columns * zoom + 0.5)) + (axes and margins.left + margins.right or 0),
-    math.max(60, math.floor(rows * zoom + 0.5)) + (axes and margins.top + margins.bottom or 0),
+    math.max(60, math.floor(columns * zoom + 0.5))
+      + (margins and margins.left + margins.right or 0),
+    math.max(60, math.floor(rows * zoom + 0.5)) + (margins and margins.top + margins.bottom or 0),
   }
 end
 
----@param array any
+---@param content any
 ---@param options table?
-function view.show(array, options)
-  options = check.options("view.show", options, show_options)
-  if type(array) == "table" then array = require("clune").array(array) end
-  check.that(
-    "view.show",
-    system.is_array(array) and Session.kind_of(array),
-    "the input",
-    Session.drawable,
-    array
-  )
-  local demo = { draw = function() return array end }
+function view.show(content, options)
+  local caller = "view.show"
+  options = check.options(caller, options, show_options)
+  local is_figure = figure.is_figure(content)
+  if type(content) == "table" and not is_figure then
+    local converted, array = pcall(require("clune").array, content)
+    content = converted and array or content
+  end
+  local forms = "a plot, a grid or " .. figure.drawable
+  check.that(caller, is_figure or figure.kind_of(content), "the input", forms, content)
+  local demo = { draw = function() return content end }
   for key, value in pairs(options) do
     demo[key] = value
   end
-  demo.out, demo.size, demo.axes = nil, { 900, 520 }, options.axes ~= false
-  demo.panel = array.ndim == 2 -- for its colour bar
-  if array.ndim > 1 then
-    local rows, columns = array.shape[1], array.shape[2]
-    demo.size = size_for(rows, columns, demo.axes)
+  demo.out, demo.axes = nil, options.axes ~= false
+  demo.size = is_figure and figure.natural_size(content) or { 900, 520 }
+  demo.panel = not is_figure and content.ndim == 2 -- for its colour bar
+  if not is_figure and content.ndim > 1 then
+    local rows, columns = content.shape[1], content.shape[2]
+    demo.size = size_for(rows, columns, demo.axes and axes.margins(options) or nil)
     demo.extent = options.extent or { 0.5, columns + 0.5, rows + 0.5, 0.5 }
   end
-  view.run(demo, { out = options.out, size = options.size })
+  local source = Source.new(demo, caller)
+  source.description.still, source.description.caption =
+    true, not is_figure and options.title or nil
+  local size = options.size and check.size(caller, options.size)
+  run(source, { out = options.out, size = size, caller = caller })
 end
 
 ---The `clune view` command.
 ---@param arguments string[]
+---@param owns_process boolean? closing the window may end the process, rather than wait for a build
 ---@return integer # the exit status
-function view.main(arguments) return require "clune.view.command"(view, arguments) end
+function view.main(arguments, owns_process)
+  return require "clune.view.command"(function(demo, options)
+    options = read_options("view", options, run_options)
+    options.owns_process = owns_process
+    run(Source.new(demo), options)
+  end, arguments)
+end
 
 return view

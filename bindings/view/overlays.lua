@@ -19,6 +19,7 @@ end
 ---@field rate number? frames a second
 ---@field bytes integer
 ---@field paused boolean
+---@field recorded number? seconds
 
 ---@param canvas any
 ---@param rect clune.view.Rect
@@ -27,6 +28,11 @@ function overlays.status(canvas, rect, status)
   paint.box(canvas, rect, colors.panel)
   canvas:box(rect.x, rect.y, rect.width, 1, colors.rule)
   local left, right, y = rect.x + 12, rect.x + rect.width - 12, rect.y + rect.height / 2
+  if status.recorded then
+    local text = ("recording %d:%02d"):format(status.recorded // 60, status.recorded // 1 % 60)
+    paint.disc(canvas, left + 5, y, 5, colors.error)
+    left = left + 16 + paint.text(canvas, text, left + 16, y, styles.small, colors.error) + 18
+  end
   if status.paused then
     left = left + paint.text(canvas, "paused", left, y, styles.small, colors.warning) + 18
   end
@@ -71,6 +77,7 @@ local gestures = {
   { "Wheel", "zoom about the cursor" },
   { "Right drag", "pan" },
   { "Right click", "reset a widget" },
+  { "Click", "on a slider's number, to type one" },
 }
 
 ---@param canvas any
@@ -83,7 +90,7 @@ function overlays.help(canvas, area, commands)
   end
   table.move(gestures, 1, #gestures, #rows + 1, rows)
   local pitch = math.max(18, math.min(28, (area.height - 84) // #rows))
-  local rect = card(canvas, area, 430, 72 + pitch * #rows)
+  local rect = card(canvas, area, 490, 72 + pitch * #rows)
   paint.text(canvas, "Keys and mouse", rect.x + 24, rect.y + 30, styles.title, colors.text)
   for at, row in ipairs(rows) do
     local y, width = rect.y + 40 + pitch * at, paint.width(canvas, row[1], styles.code)

@@ -20,7 +20,6 @@ paint.colors = {
   card = 0x171a21f4,
   white = 0xffffffff,
   shadow = 0x00000090,
-  grid = 0xffffff12,
   halo = 0x5aa9ff48,
 }
 
@@ -31,6 +30,7 @@ paint.styles = {
   title = { size = 16, mono = false },
   body = { size = 13, mono = false },
   small = { size = 11.5, mono = false },
+  tiny = { size = 10, mono = false },
   code = { size = 12, mono = true },
 }
 
@@ -65,6 +65,19 @@ function paint.text(canvas, text, x, y, style, color, align)
   local width = paint.width(canvas, text, style)
   canvas:text(text, style.size, style.mono, x - width * (align or 0), y + style.size * 0.36, color)
   return width
+end
+
+---Draws a line of text that reads upward, centred on x and on the height of `rect`.
+---@param canvas any
+---@param text string
+---@param x number
+---@param rect clune.view.Rect
+---@param style clune.view.Style
+---@param color integer
+function paint.upright_text(canvas, text, x, rect, style, color)
+  text = paint.fit(canvas, text, style, rect.height + 24)
+  local y = rect.y + (rect.height + paint.width(canvas, text, style)) / 2
+  canvas:text(text, style.size, style.mono, x + style.size * 0.36, y, color, true)
 end
 
 ---The longest start of the text, in whole characters, that is no wider than `room`.
@@ -143,6 +156,17 @@ end
 function paint.clip(canvas, rect) canvas:clip(rect.x, rect.y, rect.width, rect.height) end
 
 ---@param rect clune.view.Rect
+---@param scale number
+---@return integer width
+---@return integer height
+function paint.pixels_of(rect, scale)
+  local function pixels(start, length)
+    return math.max(1, math.floor((start + length) * scale + 0.5) - math.floor(start * scale + 0.5))
+  end
+  return pixels(rect.x, rect.width), pixels(rect.y, rect.height)
+end
+
+---@param rect clune.view.Rect
 ---@param x number?
 ---@param y number?
 ---@return boolean
@@ -163,14 +187,30 @@ function paint.number(value, digits)
   return (("%." .. (digits or 5) .. "g"):format(value + 0.0):gsub(",", "."):gsub("%-", "−"))
 end
 
+---How many digits tell the ends of a range apart well.
+---@param first number
+---@param last number
+---@return integer
+function paint.digits_between(first, last)
+  local span = math.abs(last - first)
+  local shared = span > 0
+      and span < math.huge
+      and math.log(math.max(math.abs(first), span) / span, 10)
+    or 0
+  return math.min(4 + math.ceil(shared), 12)
+end
+
 ---A coordinate with just the digits that tell it from one `resolution` away.
 ---@param value number
 ---@param resolution number
 ---@return string
 function paint.coordinate(value, resolution)
+  if not (resolution > 0 and resolution + math.abs(value) < math.huge) then
+    return paint.number(value + 0.0)
+  end
   local places = -math.floor(math.log(resolution, 10) + 1e-9)
   if math.abs(value) < resolution / 2 then value = 0.0 end
-  if places < -5 or (places > 5 and math.abs(value) < 1e-3) then
+  if places < -5 or places > 20 or (places > 5 and math.abs(value) < 1e-3) then
     local digits = value == 0 and 1 or math.floor(math.log(math.abs(value), 10) + 1e-9) + places + 1
     return paint.number(value + 0.0, math.max(1, math.min(17, digits)))
   end

@@ -80,4 +80,40 @@ function palette.colormap(caller, map)
   return colors
 end
 
+local levels = {}
+for at = 1, 256 do
+  levels[at] = at
+end
+
+---@type table<any, string>
+local ramps = setmetatable({}, { __mode = "k" })
+
+---The 256 colours of a map, as RGBA bytes. The first call for each map waits.
+---@param colormap any
+---@param beside any an array of the context to use, or nil
+---@return string
+function palette.ramp(colormap, beside)
+  colormap = colormap or "viridis"
+  if ramps[colormap] then return ramps[colormap] end
+  local values <close> =
+    system.array_beside(system.is_array(colormap) and colormap or beside, { levels }, "float32")
+  local colors <close> = values:colorize { colormap = colormap, range = { 1, 256 } }
+  ramps[colormap] = colors:tobytes()
+  return ramps[colormap]
+end
+
+---@param layer clune.view.Layer
+---@return string
+function palette.ramp_of(layer)
+  return palette.ramp(layer.colormap, layer.values or layer.shades.array)
+end
+
+---@param ramp string
+---@param share number from 0 to 1
+---@return integer # transparent for NaN
+function palette.shade(ramp, share)
+  if share ~= share then return 0 end
+  return (string.unpack(">I4", ramp, 4 * math.floor(math.max(0, math.min(255, share * 256))) + 1))
+end
+
 return palette

@@ -40,9 +40,9 @@ local number_text = params.number_text
 ---@param resolution number
 ---@return number
 function params.tidy(number, resolution)
-  local places = -math.floor(math.log(resolution, 10))
+  local places = -(math.log(resolution, 10) // 1)
   if not (places >= 0 and places <= 40) then return number end
-  return tonumber(("%." .. places .. "f"):format(number)) + 0.0
+  return tonumber(("%." .. math.floor(places) .. "f"):format(number)) + 0.0
 end
 
 local truth = {
@@ -180,6 +180,9 @@ end
 ---@return any # the value in its stored form, which for a point is a new table; nil if it is wrong
 function Param:accept(value) return kinds[self.kind].accept(self, value) end
 
+---@return string # what it takes, as in "must be ..."
+function Param:needs() return kinds[self.kind].needs(self) end
+
 ---As accept, but a wrong value is an error in the name of `caller`.
 ---@param caller string
 ---@param value any
@@ -190,7 +193,7 @@ function Param:check(caller, value)
     caller,
     accepted ~= nil,
     ("'%s'"):format(self.name),
-    kinds[self.kind].needs(self),
+    self:needs(),
     value
   )
   return accepted

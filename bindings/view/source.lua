@@ -7,13 +7,14 @@ local system = require "clune.view.system"
 ---@class clune.view.Source
 ---@field path string? nil for a description that a script passed
 ---@field name string
----@field private description table?
+---@field description table?
 ---@field stamps table<string, string> of the files that it depends on; "" for a missing one
 ---@field private modules table<string, true> the Lua modules that it loaded
 local Source = {}
 Source.__index = Source
 
----While a demo's file runs, a call of view.run or view.show in it leaves its description here.
+---While a demo's file runs, a call of view.run or view.show in it leaves its checked description
+---here.
 ---@type { description: table? }?
 Source.loading = nil
 
@@ -57,14 +58,15 @@ local function find(name)
 end
 
 ---@param demo any a description, a path, or the name of a shipped demo
+---@param caller string? for errors in a description
 ---@return clune.view.Source
-function Source.new(demo)
+function Source.new(demo, caller)
   local self = setmetatable({ name = "clune", stamps = {}, modules = {} }, Source)
   if type(demo) == "string" then
     self.path = find(demo)
     self.name = self.path:match("([^/]*)$"):gsub("%.lua$", "")
   else
-    self.description = describe(demo)
+    self.description = describe(demo, caller)
   end
   return self
 end
@@ -127,7 +129,8 @@ function Source:run()
   table.insert(package.searchers, 1, watch_module)
   local chunk, problem = system.load(self.path)
   if not chunk then error(problem, 0) end
-  return chunk() or loading.description
+  local returned = chunk()
+  return returned and describe(returned) or loading.description or describe(nil)
 end
 
 ---@return table # the checked description
@@ -137,7 +140,7 @@ function Source:load()
   for path in pairs(self.stamps) do
     self.stamps[path] = stamp_of(path)
   end
-  return describe(self:watching(function() return self:run() end))
+  return self:watching(function() return self:run() end)
 end
 
 ---@return boolean

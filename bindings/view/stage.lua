@@ -1,74 +1,117 @@
--- The part of the window that shows the demo: its picture or plot, its axes, and its points.
+-- The part of the window that shows the demo: its cells and its points.
+local Pane = require "clune.view.pane"
 local paint = require "clune.view.paint"
-local plot = require "clune.view.plot"
 
 local colors = paint.colors
 
+---@class clune.view.Download
+---@field shown clune.view.Shown
+---@field pixels any
+---@field range any? the fetch of a colour bar's ends
+
 ---@class clune.view.Stage
----@field shown clune.view.Shown? the last frame that reached the host
----@field private picture any a canvas with that frame's colours
----@field private line table? the samples of a plot
+---@field shown clune.view.Shown? the first cell of the last frame that reached the host
+---@field panes clune.view.Pane[]
+---@field private coming clune.view.Download?
+---@field private sheet any the canvas of snapshots
 local Stage = {}
 Stage.__index = Stage
 
 ---@return clune.view.Stage
-function Stage.new() return setmetatable({ picture = paint.native().canvas() }, Stage) end
+function Stage.new() return setmetatable({ panes = {} }, Stage) end
 
----Brings to the host what it lacks of the session's last frame.
----@param session clune.view.Session
-function Stage:fetch(session)
-  local shown = session.shown
-  if not shown then return end
-  if shown.kind == "plot" then
-    self.line = plot.fetch(shown, session.camera, session.scale, self.line)
-  elseif shown ~= self.shown then
-    local rgba <close> = session:colors()
-    self.picture:load(rgba)
-    self.line = nil
+function Stage:__close()
+  local _ <close> = self.sheet
+  local _ <close> = self.coming and self.coming.pixels
+  for _, pane in ipairs(self.panes) do
+    pane:close()
   end
-  self.shown = shown
 end
 
----@param a clune.view.Rect
----@param b clune.view.Rect
----@return clune.view.Rect?
-local function overlap(a, b)
-  local x, y = math.max(a.x, b.x), math.max(a.y, b.y)
-  local width = math.min(a.x + a.width, b.x + b.width) - x
-  local height = math.min(a.y + a.height, b.y + b.height) - y
-  return width >= 1 and height >= 1 and { x = x, y = y, width = width, height = height } or nil
+---@param session clune.view.Session
+---@param with_range boolean?
+---@return clune.view.Download
+local function begin_download(session, with_range)
+  local rgba <close> = session:colors()
+  local shown = session.shown
+  ---@cast shown -nil
+  local range = with_range and type(shown.range) == "userdata" and shown.range:fetch() or nil
+  return { shown = shown, range = range, pixels = paint.native().download(rgba) }
+end
+
+---@private
+---@param download clune.view.Download
+---@param cell clune.view.Cell
+function Stage:land(download, cell)
+  local pixels <close> = download.pixels
+  local pane, shown = self.panes[1] or Pane.new(), download.shown
+  pane:canvas(1):take(pixels, shown.columns, shown.rows)
+  if download.range then
+    local found <close> = shown.range
+    local low, high = string.unpack(found.dtype == "float64" and "dd" or "ff", download.range:get())
+    shown.range = { low, high }
+  end
+  pane.cell, pane.shown, self.panes[1], self.shown = cell, shown, pane, shown
+end
+
+---Brings to the host what it lacks of the session's last frame.
+---With `lag`, a lone picture is left on its way and the one before is shown, so that the device
+---works while the host paints.
+---@param session clune.view.Session
+---@param wishes { range: boolean?, lag: boolean? }?
+function Stage:fetch(session, wishes)
+  local shown, before, first = session.shown, self.coming, session.cells[1]
+  if not shown then return end
+  wishes = wishes or {}
+  if shown.chart or shown == self.shown then
+    self.coming = nil
+  elseif not (before and before.shown == shown) then
+    self.coming = begin_download(session, wishes.range)
+  end
+  local lags = wishes.lag
+    and self.coming
+    and #session.cells == 1
+    and #self.panes == 1
+    and not self.shown.chart
+  if before and before ~= self.coming then
+    local _ <close> = before.pixels
+    if lags then self:land(before, first) end
+  end
+  if self.coming and not lags then
+    local download = self.coming
+    self.coming = nil
+    self:land(download, first)
+  end
+  for at, cell in ipairs(session.cells) do
+    if cell.shown.chart then
+      local pane = self.panes[at] or Pane.new()
+      pane:fetch_plot(cell, session.scale, session:theme())
+      self.panes[at] = pane
+    end
+  end
+  while #self.panes > #session.cells do
+    table.remove(self.panes):close()
+  end
+  self.shown = self.panes[1].shown
+end
+
+---@param x number?
+---@param y number?
+---@return clune.view.Pane?
+function Stage:pane_at(x, y)
+  for _, pane in ipairs(self.panes) do
+    if paint.contains(pane.cell.camera.area, x, y) then return pane end
+  end
+  return nil
 end
 
 ---@param canvas any
 ---@param session clune.view.Session
 function Stage:draw(canvas, session)
-  local shown, camera = self.shown, session.camera
-  if not shown then return end
-  local rect, is_plot = camera:rect_of(shown.covers), shown.kind == "plot"
-  local visible = is_plot and camera.area or overlap(rect, camera.area)
-  if visible and session:has_axes() then
-    -- Axes that count rows, columns or samples have no ticks in between.
-    local home = camera.home
-    local counts = is_plot and not session.demo.extent
-      or (home[1] == 0.5 and home[2] == shown.columns + 0.5 and home[4] == 0.5)
-    plot.axes(
-      canvas,
-      camera,
-      visible,
-      { grid = is_plot, x_step = counts and 1 or nil, y_step = counts and not is_plot and 1 or nil }
-    )
+  canvas:box(0, 0, session.size[1], session.size[2], session:theme().paper)
+  for _, pane in ipairs(self.panes) do
+    pane:draw(canvas, session.demo, session:theme())
   end
-  paint.clip(canvas, camera.area)
-  if is_plot then
-    plot.line(canvas, camera, self.line)
-  else
-    local smooth = session.demo.smooth
-    if smooth == nil then
-      smooth = rect.width < 3 * shown.columns and rect.height < 3 * shown.rows
-    end
-    canvas:picture(self.picture, rect.x, rect.y, rect.width, rect.height, smooth)
-  end
-  canvas:clip()
 end
 
 ---White dashes on a dark line can be seen over any colour.
@@ -110,27 +153,23 @@ function Stage.draw_handles(canvas, session, active)
   canvas:clip()
 end
 
----What the stage shows, without the controls, as an array.
+---What the stage shows, without the controls. The canvas lasts until the next call.
+---@param session clune.view.Session
+---@return any
+function Stage:portrait(session)
+  local size, scale = session.size, session.scale
+  self.sheet = self.sheet or paint.native().canvas()
+  self.sheet:resize(math.floor(size[1] * scale + 0.5), math.floor(size[2] * scale + 0.5), scale)
+  self:draw(self.sheet, session)
+  return self.sheet
+end
+
+---The same as an array.
 ---@param session clune.view.Session
 ---@return any
 function Stage:snapshot(session)
-  local size, scale = session.size, session.scale
-  local canvas <close> = paint.native().canvas()
-  canvas:resize(math.floor(size[1] * scale + 0.5), math.floor(size[2] * scale + 0.5), scale)
-  canvas:box(0, 0, size[1], size[2], colors.stage)
-  self:draw(canvas, session)
-  local bytes, width, height = canvas:bytes()
+  local bytes, width, height = self:portrait(session):bytes()
   return session.demo.context.frombytes(bytes, "uint8", { height, width, 4 })
-end
-
----The same for a session that has no window.
----@param session clune.view.Session
----@return any
-function Stage.render(session)
-  local stage = Stage.new()
-  local _ <close> = stage.picture
-  stage:fetch(session)
-  return stage:snapshot(session)
 end
 
 return Stage

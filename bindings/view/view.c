@@ -1,8 +1,8 @@
 /* The clune.view module: its Lua files, and the little that they need from C. It has no use for
  * SDL, which only clune.window loads. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr */
-#include "binding.h"
 #include "load.h"
+#include "system.h"
 #include "view_files.h"
 
 #include <dirent.h>
@@ -111,13 +111,26 @@ static int note_files(Call *call) {
   return 0;
 }
 
-static const FunctionRow system_functions[] = {
-    {"fail", fail, 2},         {"describe", describe, 1},
-    {"is_array", is_array, 1}, {"check_keys", check_keys, 3},
-    {"nearest", nearest, 2},   {"stamp", stamp, 1},
-    {"load", load, 1},         {"is_terminal", is_terminal, 0},
-    {"download", download, 1}, {"note_files", note_files, 1},
-    {"list", list, 1},         {NULL}};
+/* It does not open the default context, which a demo may have yet to configure. */
+static int default_builds(Call *call) {
+  const clune_counters *stats = clune_stats(opened_default_context(call));
+  lua_pushinteger(call->L, stats ? (lua_Integer)stats->compiles : 0);
+  return 1;
+}
+
+static const FunctionRow system_functions[] = {{"default_builds", default_builds, 0},
+                                               {"fail", fail, 2},
+                                               {"describe", describe, 1},
+                                               {"is_array", is_array, 1},
+                                               {"check_keys", check_keys, 3},
+                                               {"nearest", nearest, 2},
+                                               {"stamp", stamp, 1},
+                                               {"load", load, 1},
+                                               {"is_terminal", is_terminal, 0},
+                                               {"download", download, 1},
+                                               {"note_files", note_files, 1},
+                                               {"list", list, 1},
+                                               {NULL}};
 
 /* The demos lie at a fixed place from this module, so an installed tree can be moved. */
 static void push_demo_folder(lua_State *L) {
@@ -139,6 +152,12 @@ static void push_demo_folder(lua_State *L) {
 static int open_system(lua_State *L) {
   lua_newtable(L);
   add_functions(L, system_functions);
+  add_functions(L, raster_functions);
+  add_functions(L, process_functions);
+  lua_pushcfunction(L, watch_call);
+  lua_setfield(L, -2, "watch");
+  lua_pushinteger(L, getpid());
+  lua_setfield(L, -2, "process_id");
   push_demo_folder(L);
   lua_setfield(L, -2, "demo_folder");
   return 1;

@@ -3,6 +3,8 @@
 
 #include <clune_viewer.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static const ObjectType canvas_type, window_type;
 
@@ -56,6 +58,44 @@ static int canvas_load(Call *call) {
   clune_array *image = check_target(call, 2, "the picture");
   check_status(call, clune_canvas_load(self_canvas(call), image, &why), &why);
   return 0;
+}
+
+static void release_download(void *reading) {
+  clune_read_end(reading, NULL, 0);
+}
+
+static const FunctionRow no_methods[] = {{NULL}};
+static const ObjectType download_type = {"download", release_download, no_methods};
+
+/* As a fetch, but a canvas takes it straight from pinned memory. */
+static int download_new(Call *call) {
+  clune_array *image = check_target(call, 1, "the picture");
+  void **slot = push_object(call, &download_type);
+  clune_reading *reading = NULL;
+  ENGINE(call, clune_read_begin(image, &reading));
+  *slot = reading;
+  return 1;
+}
+
+/* take(download, width, height) */
+static int canvas_take(Call *call) {
+  clune_reading *reading = check_object(call, 2, &download_type);
+  int width = check_side(call, 3, "a picture's width"),
+      height = check_side(call, 4, "a picture's height");
+  if (clune_read_bytes(reading) != (size_t)width * (size_t)height * 4)
+    raise_error(call, "the download is not %d by %d pixels", width, height);
+  const void *pixels = NULL;
+  ENGINE(call, clune_read_wait(reading, &pixels));
+  clune_message why;
+  check_status(call, clune_canvas_set_pixels(self_canvas(call), pixels, width, height, &why), &why);
+  return 0;
+}
+
+/* inked(x, y, width, height, paper) gives the share of the rectangle that is plainly not paper. */
+static int canvas_inked(Call *call) {
+  lua_pushnumber(call->L,
+                 clune_canvas_inked(self_canvas(call), check_rect(call, 2), check_color(call, 6)));
+  return 1;
 }
 
 /* The pixels as a string, the width and the height. */
@@ -112,11 +152,12 @@ static const char *check_text(Call *call, clune_text_desc *desc) {
   return check_string(call, 2, "the text", &length);
 }
 
-/* text(text, size, monospace, x, y, color) */
+/* text(text, size, monospace, x, y, color [, upward]) */
 static int canvas_text(Call *call) {
   clune_message why;
   clune_text_desc desc;
   const char *text = check_text(call, &desc);
+  desc.upward = given(call, 8) && check_bool(call, 8, "upward");
   clune_status status =
       clune_canvas_text(self_canvas(call), check_number(call, 5, "x"), check_number(call, 6, "y"),
                         text, &desc, check_color(call, 7), &why);
@@ -136,11 +177,10 @@ static void release_canvas(void *canvas) {
 }
 
 static const FunctionRow canvas_methods[] = {
-    {"resize", canvas_resize, 4},   {"load", canvas_load, 2},
-    {"bytes", canvas_bytes, 1},     {"clip", canvas_clip, 5},
-    {"box", canvas_box, 8},         {"line", canvas_line, 4},
-    {"picture", canvas_picture, 7}, {"text", canvas_text, 7},
-    {"measure", canvas_measure, 4}, {NULL}};
+    {"resize", canvas_resize, 4},   {"load", canvas_load, 2},       {"bytes", canvas_bytes, 1},
+    {"clip", canvas_clip, 5},       {"box", canvas_box, 8},         {"line", canvas_line, 4},
+    {"picture", canvas_picture, 7}, {"text", canvas_text, 8},       {"take", canvas_take, 4},
+    {"inked", canvas_inked, 6},     {"measure", canvas_measure, 4}, {NULL}};
 
 static const ObjectType canvas_type = {"canvas", release_canvas, canvas_methods, NULL};
 
@@ -199,6 +239,25 @@ static int window_notice(Call *call) {
   return 0;
 }
 
+/* The main thread may be deep in a compiler, so no exit handler can run. */
+static void end_process(void *unused) {
+  (void)unused;
+  if (ftrylockfile(stdout) == 0) fflush(stdout);
+  _exit(EXIT_SUCCESS);
+}
+
+/* allow_dismissal(may_end_process) */
+static int window_allow_dismissal(Call *call) {
+  bool ends = check_bool(call, 2, "whether the process may end");
+  clune_window_allow_dismissal(self_window(call), ends ? end_process : NULL, NULL);
+  return 0;
+}
+
+static int window_dismissed(Call *call) {
+  lua_pushboolean(call->L, clune_window_dismissed(self_window(call)));
+  return 1;
+}
+
 static void set_number(lua_State *L, const char *key, double value) {
   lua_pushnumber(L, value);
   lua_setfield(L, -2, key);
@@ -250,6 +309,8 @@ static const FunctionRow window_methods[] = {{"configure", window_configure, 4},
                                              {"present", window_present, 2},
                                              {"notice", window_notice, 3},
                                              {"next", window_next, 2},
+                                             {"allow_dismissal", window_allow_dismissal, 2},
+                                             {"dismissed", window_dismissed, 1},
                                              {"post", window_post, 2},
                                              {NULL}};
 
@@ -259,7 +320,7 @@ CLUNE_API int luaopen_clune_window(lua_State *L);
 
 int luaopen_clune_window(lua_State *L) {
   static const FunctionRow functions[] = {
-      {"canvas", canvas_new, 0}, {"open", window_open, 0}, {NULL}};
+      {"canvas", canvas_new, 0}, {"download", download_new, 1}, {"open", window_open, 0}, {NULL}};
   lua_newtable(L);
   add_functions(L, functions);
   return 1;

@@ -47,6 +47,7 @@ void tape_release(Tape *tape) {
   Text *lists[] = {&tape->commands, &tape->arguments, &tape->unlaunched,
                    &tape->slots,    &tape->homes,     &tape->bytes};
   for (size_t k = 0; k < COUNT_OF(lists); k++) text_free(lists[k]);
+  budget_refund(tape->context, tape->charged);
   free(tape);
 }
 
@@ -78,7 +79,10 @@ clune_status tape_refuse_wait(clune_context *context, const char *what, const ch
 
 /* False once anything has failed. */
 static bool append(Tape *tape, Text *list, const void *item, size_t size) {
+  size_t before = list->capacity;
   if (!tape->failed) text_add_bytes(list, item, size);
+  tape->charged += list->capacity - before;
+  budget_charge(tape->context, list->capacity - before);
   tape->failed |= list->failed;
   return !tape->failed;
 }

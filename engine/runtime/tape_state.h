@@ -59,6 +59,7 @@ struct Tape {
   /* Each of these is a list of the structs above. */
   Text commands, arguments, unlaunched, slots, homes;
   Text bytes;
+  size_t charged; /* of the lists' memory, to the context's budget */
 };
 
 static inline Slot *tape_slot(const Tape *tape, int slot) {

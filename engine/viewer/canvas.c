@@ -81,10 +81,33 @@ clune_status clune_canvas_load(clune_canvas *canvas, clune_array *image, clune_m
   const void *bytes = NULL;
   clune_status status = clune_read_pinned(image, &bytes);
   if (status != CLUNE_OK) return REFUSE(why, status, "%s", clune_error(clune_array_context(image)));
-  status =
-      canvas_reshape(canvas, side_of(shape->dims[1]), side_of(shape->dims[0]), canvas->scale, why);
-  if (status == CLUNE_OK) memcpy(canvas->pixels, bytes, pixel_bytes(canvas));
+  return clune_canvas_set_pixels(canvas, bytes, side_of(shape->dims[1]), side_of(shape->dims[0]),
+                                 why);
+}
+
+clune_status clune_canvas_set_pixels(clune_canvas *canvas, const void *pixels, int width,
+                                     int height, clune_message *why) {
+  if (!canvas || !pixels) return REFUSE(why, CLUNE_INVALID, "the canvas or the pixels are NULL");
+  clune_status status = canvas_reshape(canvas, width, height, canvas->scale, why);
+  if (status == CLUNE_OK) memcpy(canvas->pixels, pixels, pixel_bytes(canvas));
   return status;
+}
+
+double clune_canvas_inked(const clune_canvas *canvas, clune_rect rect, uint32_t paper) {
+  enum { PLAIN_DIFFERENCE = 45 }; /* more than two grid lines make where they cross */
+  if (!canvas) return 0;
+  double scale = canvas->scale, inked = 0;
+  Area area = canvas_area(canvas, rect.x * scale, rect.y * scale, (rect.x + rect.width) * scale,
+                          (rect.y + rect.height) * scale);
+  for (int y = area.top; y < area.bottom; y++)
+    for (int x = area.left; x < area.right; x++) {
+      const uint8_t *pixel = (const uint8_t *)&canvas_row(canvas, y)[x];
+      bool differs = false;
+      for (int part = 0; part < 3; part++)
+        differs |= abs(pixel[part] - (uint8_t)(paper >> (24 - 8 * part))) > PLAIN_DIFFERENCE;
+      inked += differs;
+    }
+  return inked ? inked / (area.right - area.left) / (area.bottom - area.top) : 0;
 }
 
 const uint8_t *clune_canvas_pixels(const clune_canvas *canvas, int *width, int *height) {

@@ -23,6 +23,16 @@ void queue_add(EventQueue *queue, const clune_event *event) {
     queue->first = (queue->first + 1) % QUEUE_LENGTH;
 }
 
+bool queue_asks_to_close(const EventQueue *queue) {
+  for (int at = 0; at < queue->count; at++) {
+    const clune_event *event = &queue->events[(queue->first + at) % QUEUE_LENGTH];
+    if (event->type == CLUNE_EVENT_CLOSE ||
+        (event->type == CLUNE_EVENT_KEY_DOWN && strcmp(event->key, "escape") == 0))
+      return true;
+  }
+  return false;
+}
+
 bool queue_take(EventQueue *queue, clune_event *event) {
   if (!queue->count) return false;
   *event = queue->events[queue->first];
@@ -65,7 +75,8 @@ bool event_from_sdl(const SDL_Event *source, Pointer *pointer, clune_event *even
     break;
   case SDL_MOUSEWHEEL:
     event->type = CLUNE_EVENT_WHEEL;
-    event->steps = source->wheel.preciseY;
+    /* sdl2-compat loses the precise field of a posted event, and keeps the whole one. */
+    event->steps = source->wheel.preciseY != 0 ? source->wheel.preciseY : (float)source->wheel.y;
     break;
   case SDL_KEYDOWN:
   case SDL_KEYUP: read_key(&source->key, event); break;
@@ -105,7 +116,8 @@ bool event_to_sdl(const clune_event *source, double units, SDL_Event *event) {
     event->type = source->type == CLUNE_EVENT_PRESS ? SDL_MOUSEBUTTONDOWN : SDL_MOUSEBUTTONUP;
     return source->button >= CLUNE_BUTTON_LEFT && source->button <= CLUNE_BUTTON_RIGHT;
   case CLUNE_EVENT_WHEEL:
-    event->wheel = (SDL_MouseWheelEvent){SDL_MOUSEWHEEL, .preciseY = (float)source->steps};
+    event->wheel = (SDL_MouseWheelEvent){SDL_MOUSEWHEEL, .y = to_units(source->steps, 1),
+                                         .preciseY = (float)source->steps};
     return isfinite(event->wheel.preciseY);
   case CLUNE_EVENT_KEY_DOWN:
   case CLUNE_EVENT_KEY_UP: return write_key(source, &event->key);

@@ -15,6 +15,8 @@ typedef struct EventQueue {
 
 /* Merges the event into the newest if that loses nothing. A full queue drops its oldest. */
 void queue_add(EventQueue *queue, const clune_event *event);
+/* Whether a close, or a press of Esc, is waiting. */
+bool queue_asks_to_close(const EventQueue *queue);
 bool queue_take(EventQueue *queue, clune_event *event);
 
 /* SDL counts in pixels on X11 and in its own points on Wayland. */

@@ -8,7 +8,13 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { BANNER_HEIGHT = 52, BANNER_MARGIN = 18, LEAST_WIDTH = 120, LEAST_HEIGHT = 80 };
+enum {
+  BANNER_HEIGHT = 52,
+  BANNER_MARGIN = 18,
+  LEAST_WIDTH = 120,
+  LEAST_HEIGHT = 80,
+  USUAL_TITLE_BAR = 40
+};
 
 static bool driver_is(const char *name) {
   return strcmp(SDL_GetCurrentVideoDriver(), name) == 0;
@@ -109,15 +115,29 @@ bool screen_measure(SdlScreen *screen) {
          info->scale != before.scale;
 }
 
-void screen_resize(SdlScreen *screen, int width, int height) {
+/* Where the inside of the window may lie. Its frame is unknown until it has been shown. */
+static SDL_Rect find_room(const SdlScreen *screen) {
   SDL_Rect room = {0, 0, CLUNE_MAX_CANVAS_SIDE, CLUNE_MAX_CANVAS_SIDE};
-  if (!driver_is("dummy") && !driver_is("offscreen"))
-    SDL_GetDisplayUsableBounds(SDL_GetWindowDisplayIndex(screen->handle), &room);
+  if (driver_is("dummy") || driver_is("offscreen")) return room;
+  SDL_GetDisplayUsableBounds(SDL_GetWindowDisplayIndex(screen->handle), &room);
+  int top = 0, left = 0, bottom = 0, right = 0;
+  SDL_GetWindowBordersSize(screen->handle, &top, &left, &bottom, &right);
+  if (!top) top = (int)(USUAL_TITLE_BAR * screen->pointer.units);
+  return (SDL_Rect){room.x + left, room.y + top, room.w - left - right, room.h - top - bottom};
+}
+
+void screen_resize(SdlScreen *screen, int width, int height) {
+  SDL_Rect room = find_room(screen);
   double units = screen->pointer.units;
-  SDL_SetWindowSize(screen->handle, (int)lround(fmin(fmax(width, 1) * units, room.w)),
-                    (int)lround(fmin(fmax(height, 1) * units, room.h)));
-  if (SDL_GetWindowFlags(screen->handle) & SDL_WINDOW_HIDDEN)
-    SDL_SetWindowPosition(screen->handle, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED);
+  width = (int)lround(fmin(fmax(width, 1) * units, room.w));
+  height = (int)lround(fmin(fmax(height, 1) * units, room.h));
+  int x = room.x + (room.w - width) / 2, y = room.y + (room.h - height) / 2;
+  bool placed = !(SDL_GetWindowFlags(screen->handle) & SDL_WINDOW_HIDDEN);
+  if (placed) SDL_GetWindowPosition(screen->handle, &x, &y);
+  int left = SDL_clamp(x, room.x, room.x + room.w - width);
+  int top = SDL_clamp(y, room.y, room.y + room.h - height);
+  SDL_SetWindowSize(screen->handle, width, height);
+  if (!placed || left != x || top != y) SDL_SetWindowPosition(screen->handle, left, top);
 }
 
 clune_status screen_open(SdlScreen *screen, const clune_window_desc *desc, clune_message *why) {

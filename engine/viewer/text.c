@@ -74,15 +74,22 @@ static const Glyph *find_glyph(Fonts *fonts, GlyphKey key) {
   return glyph;
 }
 
-static void draw_glyph(clune_canvas *canvas, const Glyph *glyph, double x, double y, Ink ink) {
-  double left = x + glyph->area.left, top = y + glyph->area.top;
-  int width = glyph->area.right - glyph->area.left;
-  Area area = canvas_area(canvas, left, top, left + width, y + glyph->area.bottom);
+static void draw_glyph(clune_canvas *canvas, const Glyph *glyph, double x, double y, bool upward,
+                       Ink ink) {
+  Area own = glyph->area;
+  Area lies = upward ? (Area){own.top, -own.right, own.bottom, -own.left} : own;
+  double left = x + lies.left, top = y + lies.top;
+  int width = own.right - own.left;
+  Area area = canvas_area(canvas, left, top, x + lies.right, y + lies.bottom);
+  /* Blending without gamma thins light text on a dark ground: this gives the weight back. */
+  double boost = (ink.pixel & 0x808080) ? 0.4 : 0;
   for (int row = area.top; row < area.bottom; row++)
     for (int column = area.left; column < area.right; column++) {
-      double part = glyph->coverage[(row - (int)top) * width + column - (int)left] / 255.0;
-      /* Blending without gamma thins light text on a dark ground: this gives the weight back. */
-      ink_apply(ink, &canvas_row(canvas, row)[column], part * (1.4 - 0.4 * part));
+      int down = row - (int)top, across = column - (int)left;
+      double part =
+          glyph->coverage[upward ? across * width + width - 1 - down : down * width + across] /
+          255.0;
+      ink_apply(ink, &canvas_row(canvas, row)[column], part * (1 + boost - boost * part));
     }
 }
 
@@ -132,12 +139,17 @@ clune_status clune_canvas_text(clune_canvas *canvas, double x, double y, const c
   if (!canvas || !text) return REFUSE(why, CLUNE_INVALID, "the canvas or the text is NULL");
   if (!isfinite((x + y) * canvas->scale)) return CLUNE_OK;
   Pen pen = pen_for(canvas, text, desc);
-  pen.x = round(x * canvas->scale);
-  while (pen_step(&pen) && pen.x < canvas->clip.right) {
-    pen.key.phase = (int)((pen.x - floor(pen.x)) * PHASES);
+  bool upward = desc && desc->upward;
+  x = round(x * canvas->scale);
+  y = round(y * canvas->scale);
+  while (pen_step(&pen) &&
+         (upward ? y - pen.x > canvas->clip.top : x + pen.x < canvas->clip.right)) {
+    double whole = floor(pen.x);
+    pen.key.phase = (int)((pen.x - whole) * PHASES);
     const Glyph *glyph = find_glyph(canvas->fonts, pen.key);
     if (!glyph) return OUT_OF_MEMORY(why);
-    draw_glyph(canvas, glyph, floor(pen.x), round(y * canvas->scale), ink_of(color));
+    draw_glyph(canvas, glyph, upward ? x : x + whole, upward ? y - whole : y, upward,
+               ink_of(color));
   }
   return CLUNE_OK;
 }

@@ -17,6 +17,13 @@ typedef struct Notice {
   double since, due;
 } Notice;
 
+typedef struct Dismissal {
+  bool allowed;
+  double at; /* 0 until it happens */
+  void (*overdue)(void *user);
+  void *user;
+} Dismissal;
+
 typedef struct Wishes {
   bool close, redraw, retitle, resize;
   char title[256];
@@ -37,6 +44,7 @@ struct clune_window {
 
   Wishes wishes;
   Notice notice;
+  Dismissal dismissal;
   clune_canvas *picture;
   bool has_picture;
   int32_t asked, answered; /* the numbers of the latest wake-ups sent and dealt with */
@@ -81,9 +89,24 @@ static void handle(clune_window *window, const SDL_Event *source) {
   }
 }
 
+static bool is_dismissed(clune_window *window, bool notice) {
+  Dismissal *dismissal = &window->dismissal;
+  if (dismissal->at == 0 && dismissal->allowed && notice && queue_asks_to_close(&window->events)) {
+    dismissal->at = clune_now();
+    SDL_HideWindow(window->screen.handle);
+  }
+  if (dismissal->at == 0) return false;
+  if (dismissal->overdue && notice && clune_now() > dismissal->at + 1) {
+    dismissal->overdue(dismissal->user);
+    dismissal->overdue = NULL;
+  }
+  return true;
+}
+
 static void redraw_if_needed(clune_window *window) {
   double now = clune_now();
   bool notice = window->notice.set && now >= window->notice.due;
+  if (is_dismissed(window, notice)) return;
   if (!notice && !(window->wishes.redraw && window->has_picture)) return;
   window->wishes.redraw = false;
   screen_draw_picture(&window->screen, window->has_picture ? window->picture : NULL);
@@ -257,6 +280,21 @@ void clune_window_notice(clune_window *window, const char *text, double delay) {
   SDL_utf8strlcpy(notice->text, text, sizeof notice->text);
   wake(window);
   pthread_mutex_unlock(&window->lock);
+}
+
+void clune_window_allow_dismissal(clune_window *window, void (*overdue)(void *user), void *user) {
+  if (!window) return;
+  pthread_mutex_lock(&window->lock);
+  window->dismissal = (Dismissal){true, window->dismissal.at, overdue, user};
+  pthread_mutex_unlock(&window->lock);
+}
+
+bool clune_window_dismissed(clune_window *window) {
+  if (!window) return false;
+  pthread_mutex_lock(&window->lock);
+  bool dismissed = window->dismissal.at != 0;
+  pthread_mutex_unlock(&window->lock);
+  return dismissed;
 }
 
 bool clune_window_next(clune_window *window, double seconds, clune_event *event) {

@@ -153,6 +153,33 @@ static void empty_arrays_show_nothing_of_others(void **state) {
   load("assert(cl.empty(1 << 16):tobytes() == ('\\0'):rep(1 << 18))");
 }
 
+static void what_the_engine_keeps_counts_as_memory(void **state) {
+  (void)state;
+  const char *const hoards[] = {
+      "local a, kept = cl.ones(5000), {} for i = 1, 1e9 do kept[i] = a * 2 + i end",
+      "cl.compile(function(x) while true do x = x:cumsum() end end)(cl.ones(9))",
+      "local a, kept = cl.ones(9), {} for i = 1, 1e9 do\n"
+      "  kept[i] = cl.compile(function(x) for _ = 1, 99 do x = x:cumsum() end return x end)\n"
+      "  kept[i](a)\n"
+      "end"};
+  for (size_t i = 0; i < COUNT_OF(hoards); i++) {
+    new_script((clune_script_desc){.restricted = true, .lua_memory_limit = 4 << 20});
+    load_fails(hoards[i], "which counts pending expressions too");
+    load("assert(#cl.ones(3) == 3)");
+    assert_in_range(clune_host_bytes(context), 0, 1 << 20);
+  }
+}
+
+static void work_beyond_the_time_limit_is_refused(void **state) {
+  (void)state;
+  new_script((clune_script_desc){.restricted = true, .time_limit = 20});
+  const char *const huge[] = {"cl.ones(1):broadcast_to { 1 << 23, 1 << 23 }:sum()",
+                              "cl.eval(cl.ones(1):broadcast_to { 9, 1 << 44 }:max(2))",
+                              "local a = cl.ones(1):broadcast_to { 1 << 8, 1 << 32 }\n"
+                              "cl.eval(cl.matmul(a, a:transpose()))"};
+  for (size_t i = 0; i < COUNT_OF(huge); i++) load_fails(huge[i], "past the time limit");
+}
+
 static void lua_kernels_are_allowed_alone_and_end(void **state) {
   (void)state;
   new_script((clune_script_desc){.restricted = true});
@@ -175,6 +202,8 @@ int main(void) {
       cmocka_unit_test(an_interrupt_reaches_sorting_and_spares_the_results),
       cmocka_unit_test(a_limit_holds_in_another_script_that_the_call_leads_to),
       cmocka_unit_test(lua_kernels_are_allowed_alone_and_end),
+      cmocka_unit_test(what_the_engine_keeps_counts_as_memory),
+      cmocka_unit_test(work_beyond_the_time_limit_is_refused),
       cmocka_unit_test(a_debugger_keeps_its_hook),
       cmocka_unit_test(empty_arrays_show_nothing_of_others)};
   return cmocka_run_group_tests(tests, start, finish);

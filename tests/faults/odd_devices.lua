@@ -1,8 +1,8 @@
 -- fault_host odd_devices.lua PROGRAM [LIMITS...]
 --
 -- Runs a program on small and odd devices, and expects the results of the ordinary one. Each device
--- needs its own build of every kernel, so without CLUNE_TEST_LONG=1 the seed picks one device and
--- a quarter of the programs.
+-- needs its own build of every kernel, so without CLUNE_TEST_LONG=1 the seed picks a quarter of
+-- the programs, and those take the devices in turn.
 
 local clune = require "clune"
 local faults = require "faults"
@@ -24,8 +24,15 @@ local devices = {
 if select("#", ...) > 1 then
   devices = { select(2, ...) }
 elseif not trial.long then
-  if (name:byte(-2) + trial.seed) % 4 ~= 0 then trial.skip("not in this seed's quarter") end
-  devices = { devices[(trial.seed - 1) % #devices + 1] }
+  local listing <close> = assert(io.popen("LC_ALL=C ls programs"))
+  local programs, place = {}, nil
+  for file in listing:lines() do
+    programs[#programs + 1] = file
+    if file == name .. ".lua" then place = #programs + trial.seed end
+  end
+  assert(#programs >= 4 * #devices, "too few programs to reach every device")
+  if place % 4 ~= 0 then trial.skip("not in this seed's quarter") end
+  devices = { devices[place // 4 % #devices + 1] }
 end
 
 local subject <close> = trial.subject(name)

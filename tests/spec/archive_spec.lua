@@ -31,7 +31,8 @@ describe(".npz", function()
   it("saves what NumPy loads, in the same bytes each time", function()
     local sizes = {}
     for _, compressed in ipairs { false, true } do
-      local arrays = { m = cl.range(1, 6):reshape { 2, 3 }:transpose(), re = { 1.5 }, im = cl.zeros(300000), ["µ"] = {} }
+      local arrays = { m = cl.range(1, 6):reshape { 2, 3 }:transpose(), re = { 1.5 }, im = cl.zeros(300000),
+        ["µ"] = {} }
       cl.save(path, arrays, { compressed = compressed })
       local bytes = T.read_file(path)
       python [=[

@@ -124,7 +124,11 @@ float(np.linalg.norm(outflow(after)) / np.linalg.norm(outflow(before)))]],
     local survivors = left[left:gt(0)]
     assert.is_true(survivors.size > 400 and survivors.size < life:gt(0):sum())
     session.params.sparks = false
-    assert.equal(0, T.counted(cl, function() session:step(1 / 30) end).downloads)
+    -- The one download is the readout's fetch.
+    assert.equal(1, T.counted(cl, function() session:step(1 / 30) end).downloads)
+    cl.sync()
+    session.readouts:update()
+    assert.equal(tostring(survivors.size), session.readouts[1].text)
     local packed = buffer(session, "sparks")[{ {}, 3 }]
     assert.equal(survivors.size, buffer(session, "count")[1])
     assert.equal(survivors.size, packed:count_nonzero())
@@ -134,7 +138,7 @@ end)
 
 describe("nbody", function()
   it("pulls as the direct sum does, when tiles and groups are not full", function()
-    local pull = cl.kernel { file = shipped("nbody.cl"), defines = { TILE = 256 } }
+    local pull = cl.program { file = shipped("nbody.cl"), defines = { TILE = 256 } }.pull
     local bodies = T.numpy("np.random.default_rng(2).random((700, 4), dtype=np.float32)", {}, cl)
     local kicks = cl.zeros({ 700, 4 }, "float32")
     pull({ 700, group = math.min(256, pull.max_group), round = true }, kicks, bodies, 700, 0.1, 0.5)
@@ -164,6 +168,10 @@ np.array([kinetic - m @ (1 / r) @ m / 2, kinetic, *(m @ v)], np.float32)]],
     assert.is_true(after[2] > 1.5 * before[2])
     assert.near(before[1], after[1], 0.005 * after[2])
     for axis = 3, 5 do assert.near(before[axis], after[axis], 1e-5) end
+    assert.near(after[1], session.state.moves[{ {}, 4 }]:sum(), 0.01 * after[2])
+    session.readouts:update()
+    local drift = session.readouts[1].samples
+    assert.is_true(drift[1] == 0 and drift[#drift] ~= 0 and math.abs(drift[#drift]) < 0.01)
   end)
 end)
 

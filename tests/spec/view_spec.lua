@@ -204,35 +204,61 @@ describe("a frame", function()
   end)
 end)
 
-describe("a plot", function()
-  local plot = require "clune.view.plot"
+describe("a line that a demo returns", function()
+  if not has_canvas then return pending("needs the viewer library") end
 
-  it("has ticks at round numbers", function()
-    assert.same({ 0, 20, 40, 60, 80 }, (plot.ticks(-3, 97, 5)))
-    assert.same({ 1, 2, 3 }, (plot.ticks(3.5, 0.5, 20, 1)))
+  it("is saved with axes, where the values are", function()
+    local path = T.temp_dir() .. "/plot.png"
+    view.show({ 0, 10, 0 }, { out = path, size = { 488, 256 }, range = { -10, 30 } })
+    local picture = cl.load(path)
+    assert.same({ 256, 488, 4 }, picture.shape)
+    -- The axes leave 400 by 200 pixels, from 66 across and 18 down.
+    assert.same({ 0x5a, 0xa9, 0xff, 255 }, picture[{ 118, 266 }]:totable())
+    assert.is_true(picture[{ 144, 166, 3 }] > 200 and picture[{ 60, 166, 3 }] < 60)
+    assert.is_true(picture[{ { 228, 242 }, {}, 1 }]:max() > 120, "the x axis has labels")
   end)
+end)
 
-  it("keeps one spike among a million values, beside a NaN, in a few samples", function()
-    local values = cl.zeros(1000003)
-    values[777777], values[777778], values[1000003] = 5, 0 / 0, -2
-    local samples = cl.array(plot.samples(values, 1, values.size, 500)):reshape { -1, 2 }
-    assert.is_true(#samples <= 1000)
-    assert.same({ -2, 5 }, { samples[{ {}, 2 }]:min(), samples[{ {}, 2 }]:max() })
-    assert.near(777777, samples[{ samples[{ {}, 2 }]:argmax(), 1 }], 2001)
-  end)
-
-  if has_canvas then
-    it("is saved with axes, and its line where the values are", function()
-      local path = T.temp_dir() .. "/plot.png"
-      view.show({ 0, 10, 0 }, { out = path, size = { 488, 256 }, range = { -10, 30 } })
-      local picture = cl.load(path)
-      assert.same({ 256, 488, 4 }, picture.shape)
-      -- The axes leave 400 by 200 pixels, from 66 across and 18 down.
-      assert.same({ 0x5a, 0xa9, 0xff, 255 }, picture[{ 118, 266 }]:totable())
-      assert.is_true(picture[{ 144, 166, 3 }] > 200 and picture[{ 60, 166, 3 }] < 60)
-      assert.is_true(picture[{ { 228, 242 }, {}, 1 }]:max() > 120, "the x axis has labels")
+describe("readouts", function()
+  it("wait for nothing, come in order, and are bounded", function()
+    local field = cl.range(1, 10000, "float32")
+    local session = session_of({}, function(frame)
+      frame:track("sum", (field * 0 + frame.index % 7):sum { keepdims = true })
+      frame:track("index", frame.index)
+      frame:text("name " .. frame.index, "text")
+      frame:text("flag", cl.array(true))
     end)
-  end
+    session:step()
+    local slow = cl.zeros(1, "float32")
+    cl.each(1, function()
+      local x = 0.5
+      for _ = 1, 100000000 do x = 3.9 * x * (1 - x) end
+      slow[1] = x
+    end)
+    local earlier = slow:fetch()
+    session:step()
+    assert.is_false(earlier:ready())
+    for _ = 3, 700 do
+      session:step()
+      cl.sync()
+    end
+    session.readouts:update()
+    local sum, index, flag = table.unpack(session.readouts)
+    assert.same({ 600, 101, 700, "700" }, { #index.samples, index.samples[1], index.samples[600], index.text })
+    for at, value in ipairs(index.samples) do assert.equal(10000 * (value % 7), sum.samples[at]) end
+    assert.same({ 32, "true" }, { #session.readouts, flag.text })
+  end)
+
+  it("refuse what they cannot show", function()
+    for cause, action in pairs {
+      ["one element"] = function(frame) frame:track("a", cl.zeros(2)) end,
+      ["the string 'x'"] = function(frame) frame:track("a", "x") end,
+      ["the name"] = function(frame) frame:text(1, 1) end,
+      ["at most 32"] = function(frame) for at = 1, 33 do frame:text("t" .. at, at) end end,
+    } do
+      T.assert_error(function() session_of({}, action):step() end, "frame:t", cause)
+    end
+  end)
 end)
 
 describe("view.show", function()
@@ -247,6 +273,11 @@ describe("view.show", function()
   it("refuses what it cannot show", function()
     T.assert_error(function() view.show("x") end, "view.show", "the string")
     T.assert_error(function() view.show({ 1 }, { colormp = "gray" }) end, "'colormap'")
+    for _, options in ipairs { { range = { 1, 1 } }, { colormap = "magna" }, { extent = { 1 } }, { size = { 0, 1 } },
+                               { theme = "blue" }, { out = "a.txt" } } do
+      local message = T.assert_error(function() view.show({ { 1 } }, options) end, "view_spec.lua:", "view.show: ")
+      assert.not_matches("demo", message)
+    end
   end)
 end)
 
@@ -287,6 +318,17 @@ describe("clune view", function()
     assert.same({ 1, 12 }, { level("f0001.png"), level("f0002.png") })
   end)
 
+  it("starts with the view that --view gives, whatever the demo's first frame asks for", function()
+    local extent
+    local session = session_of({ size = { 9, 9 }, extent = { -1, 1, -1, 1 } }, function(frame)
+      if frame.index == 1 then frame:look_at(0, 0, 9) end
+      extent = frame.extent
+    end, { view = { 0.5, -0.25, 4 } })
+    session:step()
+    assert.same({ 0.25, 0.75, -0.5, 0 }, extent)
+    assert.equal("--view 0.5,-0.25,4", session:set_options())
+  end)
+
   it("shows progress on a terminal", function()
     local spawn = "import pty, sys; pty.spawn(sys.argv[1:])"
     local result = T.run({ T.python(), "-c", spawn, T.program, "view", "ramp", "--frames", "3", "--out", "p.png" },
@@ -319,7 +361,8 @@ describe("clune view", function()
       { 2, "needs a value", "ramp", "--out" }, { 2, "one demo", "a", "b" }, { 2, "name a demo", "--stats" },
       { 1, "did you mean 'julia'", "julai" }, { 1, "did you mean 'base'", "ramp", "--set", "bse=1", "--out", "x.png" },
       { 1, "ramp.lua:5: unlucky", "ramp", "--set", "base=13", "--out", "x.png" },
-      { 1, "folder 'nowhere'", "ramp", "--out", "nowhere/x.png" }, { 1, ".png", "ramp", "--out", "x.gif" },
+      { 1, "folder 'nowhere'", "ramp", "--out", "nowhere/x.png" }, { 1, ".png", "ramp", "--out", "x.avi" },
+      { 2, "X,Y,ZOOM", "ramp", "--view", "1,2" }, { 2, "dark or light", "ramp", "--theme", "blue" },
       { 1, has_canvas and "no display; save the picture with --out" or "--out", "ramp" },
     } do
       local result = run(table.unpack(case, 3))

@@ -7,7 +7,7 @@ add_executable(viewer_test viewer_test.c)
 target_link_libraries(viewer_test PRIVATE clune::viewer PkgConfig::CMOCKA m)
 add_test(NAME viewer_test COMMAND viewer_test)
 
-foreach(name window reload flat_memory desktop)
+foreach(name window plot video reload flat_memory desktop)
   add_test(NAME view_${name}_spec COMMAND clune_program tests/support/run.lua tests/view/${name}_spec.lua
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(view_${name}_spec PROPERTIES ENVIRONMENT "SDL_VIDEODRIVER=dummy;CLUNE_SCALE=1")

@@ -38,8 +38,8 @@ local function start(command)
   end })
 end
 
-local function desktop(dots)
-  local server = start("Xvfb -displayfd 1 -screen 0 1280x900x24 -nolisten tcp -noreset")
+local function desktop(dots, size)
+  local server = start(("Xvfb -displayfd 1 -screen 0 %sx24 -nolisten tcp -noreset"):format(size or "1280x900"))
   local display = ":" .. await("Xvfb", function() return server.output():match("%f[^\n%z](%d+)\n") end)
   local function tool(...) return T.run({ ... }, { env = { DISPLAY = display } }) end
   if dots then
@@ -57,6 +57,10 @@ local function desktop(dots)
       local list = {}
       for word in words:gsub("WINDOW", window):gmatch("%S+") do list[#list + 1] = word end
       assert.equal(0, tool("xdotool", table.unpack(list)).status)
+    end
+    function program.bottom()
+      local geometry = tool("xdotool", "getwindowgeometry", "--shell", window).out
+      return geometry:match("Y=(%S+)") + geometry:match("HEIGHT=(%d+)")
     end
     function program.screen()
       local path = T.temp_dir() .. "/screen.ppm"
@@ -125,6 +129,48 @@ describe("on a desktop", function()
     local program <close> = server.show("julia --size 200x200 --set c=-0.8,0.2", "Julia set")
     await_julia(program, { -0.8, 0.2 }, { 400, 400 })
     assert.same({ 2 * 226, 2 * 448, 3 }, program.screen().shape)
+  end)
+
+  it("a tall demo fits a small screen, though the window opened during its load", function()
+    local demo = T.write_file(T.temp_dir() .. "/tall.lua", [[os.execute("sleep 1")
+      return { title = "Tall", size = { 800, 800 }, draw = function() return cl.array { { 0.0 } } end }]])
+    local server <close> = desktop(nil, "1366x768")
+    local program <close> = server.show(T.quote(demo), "Tall")
+    await("the size", function() return program.screen().shape[1] > 700 end)
+    assert.is_true(program.bottom() <= 768)
+  end)
+
+  it("an endless loop ends with a saved fix, which keeps the state, or with Esc", function()
+    local folder = T.temp_dir()
+    local function write(code)
+      return T.write_file(folder .. "/stuck.lua", ([[
+        return { title = "Stuck", size = { 100, 100 }, colormap = "gray", range = { 0, 256 }, draw = function(frame)
+          frame.state.level = (frame.state.level or 0) + 30.0
+          print("drawing"); io.stdout:flush()
+          %s
+          return cl.array { { frame.state.level } }
+        end }]]):format(code))
+    end
+    local loop = "while true do pcall(coroutine.wrap(function() while true do end end)) end"
+    local server <close> = desktop()
+    local program <close> = server.show(T.quote(write(loop)), "Stuck")
+    await("the loop", function() return program.output() == "drawing\n" end)
+    write("")
+    await("the fix", function() return program.screen()[{ 95, 50, 1 }] == 60 end)
+    write(loop)
+    await("the second loop", function() return program.output() == ("drawing\n"):rep(3) end)
+    program.xdotool("mousemove --window WINDOW 50 50 key Escape")
+    assert.same({ 0, ("drawing\n"):rep(3) }, { program.wait(), program.output() })
+  end)
+
+  it("Esc closes it during a call that does not return, as a build may not", function()
+    local folder = T.temp_dir()
+    assert.equal(0, T.run { "mkfifo", folder .. "/never" }.status)
+    local demo = T.write_file(folder .. "/blocked.lua", ("io.open(%q)"):format(folder .. "/never"))
+    local server <close> = desktop()
+    local program <close> = server.show(T.quote(demo), "clune")
+    program.xdotool("mousemove --window WINDOW 50 50 key Escape")
+    assert.same({ 0, "" }, { program.wait(), program.output() })
   end)
 
   it("a long load shows a moving message, a saved file shows by itself, and Ctrl-C ends it", function()

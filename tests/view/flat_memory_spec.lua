@@ -29,12 +29,14 @@ describe("memory is flat", function()
   it("over 10,000 frames of dragging the Julia set's point", function()
     local ui <close> = Driver.open("julia", { size = { 96, 96 } })
     ui:send { type = "press", x = 48, y = 48 }
-    local first, peak = ui.app.frames, nil
+    local first, peak, allocations = ui.app.frames, nil, nil
     assert_flat(10000, 2 << 20, function(step)
       ui:send { type = "move", x = 10 + step % 71, y = 10 + step % 67 }
+      if step == 3 then allocations = cl.stats().allocations end
       if step == 1000 then peak = cl.stats().bytes_peak end
     end)
     assert.equal(11001, ui.app.frames - first)
+    assert.equal(allocations, cl.stats().allocations)
     assert.equal(peak, cl.stats().bytes_peak)
   end)
 

@@ -152,3 +152,25 @@ describe("an error", function()
     assert.equal(100, ui.level())
   end)
 end)
+
+describe("the notice", function()
+  it("counts the kernels built, and names a line that goes on running", function()
+    local now = cl.now
+    local ui <close> = Driver.open { draw = function(frame)
+      if frame.index == 2 then
+        for _ = 1, 2 do
+          cl.kernel(("kernel void k(global int *a) { *a = %d; }"):format(math.random(1 << 30)))
+          local until_when = now() + 0.5
+          repeat until now() > until_when
+        end
+      end
+      return cl.array { { 0.0 } }
+    end }
+    local window, notices = ui.app.window, {}
+    ui.app.window = setmetatable({ notice = function(_, text) notices[#notices + 1] = text end }, {
+      __index = function(_, name) return function(_, ...) return window[name](window, ...) end end })
+    ui:key(".")
+    ui.app.window = window
+    assert.matches("1 built.*Still running reload_spec.lua, line %d+.*2 built", table.concat(notices, "\n"))
+  end)
+end)

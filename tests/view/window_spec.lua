@@ -52,6 +52,17 @@ describe("the window", function()
     assert.equal(1, T.counted(cl, function() ui:send() end).downloads)
   end)
 
+  it("shows a frame while the next is drawn, when there is no time to spare", function()
+    local ui <close> = open(nil, { animate = true, range = { 0, 256 }, draw = function(frame)
+      os.execute("sleep 0.03")
+      return cl.array { { frame.index * 10.0 } }
+    end })
+    for _ = 2, 5 do ui:send() end
+    assert.same({ 5, 40 }, { ui.app.frames, ui:pixel(5, 5)[1] })
+    ui:key("space")
+    assert.equal(50, ui:pixel(5, 5)[1])
+  end)
+
   it("gives the picture the room of a larger window, and of a hidden panel", function()
     local ui <close>, seen = open { "width", "height", "extent" }
     ui:send { type = "resize", x = 1048, y = 426 }
@@ -151,6 +162,34 @@ describe("widgets", function()
     assert.same({ 0, { x = 1, y = 1 } }, { seen.last.count, seen.last.c })
     ui:click(x, y, "right")
     assert.equal(10, seen.last.count)
+  end)
+
+  it("take a slider's value as typed, which is no command", function()
+    local ui <close>, seen = open()
+    local function type_in(...)
+      ui:click(ui:widget("count", "number"))
+      for _, key in ipairs { ... } do ui:key(key) end
+    end
+    type_in("4", "r", "9", "backspace", "keypad 0", "return")
+    assert.equal(40, seen.last.count)
+    type_in("1", "e", "3", "return")
+    has(ui:text(), "count must be a whole number from 0 to 100")
+    ui:key("escape")
+    type_in("7")
+    assert.same({ 40, false }, { seen.last.count, ui.app.closed })
+    ui:click(500, 390)
+    assert.equal(7, seen.last.count)
+  end)
+
+  it("show readouts and strip charts", function()
+    local ui <close> = open(nil, { animate = true, draw = function(frame)
+      frame:track("mass", cl.array(frame.index + 0.5))
+      frame:text("phase", "liquid")
+      return cl.array { { 0.0 } }
+    end })
+    ui:send()
+    local text = ui:text()
+    has(text, "3.5\nmass\n3.5\n1.5\nliquid\nphase")
   end)
 
   it("flip a toggle, pick a choice, and press a button for one draw", function()

@@ -37,6 +37,13 @@ CLUNE_API void clune_canvas_release(clune_canvas *canvas);
 CLUNE_API clune_status clune_canvas_load(clune_canvas *canvas, clune_array *image,
                                          clune_message *why);
 
+/* The same from rows of R, G, B, A bytes, such as those of a clune_reading. */
+CLUNE_API clune_status clune_canvas_set_pixels(clune_canvas *canvas, const void *pixels, int width,
+                                               int height, clune_message *why);
+
+/* The share of `rect`, from 0 to 1, whose colour is plainly not `paper`. */
+CLUNE_API double clune_canvas_inked(const clune_canvas *canvas, clune_rect rect, uint32_t paper);
+
 /* Rows of R, G, B, A bytes, top row first, valid until the canvas changes size. */
 CLUNE_API const uint8_t *clune_canvas_pixels(const clune_canvas *canvas, int *width, int *height);
 
@@ -59,7 +66,8 @@ CLUNE_API clune_status clune_canvas_picture(clune_canvas *canvas, const clune_ca
 typedef struct clune_text_desc {
   double size; /* of the em, up to 200; 13 by default */
   bool monospace;
-  uint64_t reserved[4];
+  uint64_t upward; /* if not 0, the line is turned to read from the bottom up */
+  uint64_t reserved[3];
 } clune_text_desc;
 
 /* One line of UTF-8 whose baseline starts at x, y. `desc` may be NULL. */
@@ -109,6 +117,13 @@ CLUNE_API clune_status clune_window_present(clune_window *window, const clune_ca
 /* From `delay` seconds on, shows the text and a running clock over the picture, until the next
  * clune_window_present. */
 CLUNE_API void clune_window_notice(clune_window *window, const char *text, double delay);
+
+/* Lets the user dismiss the window of a busy owner, by Esc or by closing it while a notice is on
+ * show. It is then hidden. If the owner has not closed it a second later, `overdue` is called once,
+ * on the window's thread; that may be NULL, and must not call the window. */
+CLUNE_API void clune_window_allow_dismissal(clune_window *window, void (*overdue)(void *user),
+                                            void *user);
+CLUNE_API bool clune_window_dismissed(clune_window *window);
 
 typedef enum clune_event_type {
   CLUNE_EVENT_CLOSE,

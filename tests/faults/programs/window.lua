@@ -38,5 +38,11 @@ return function(cl, try)
     params = { view.point("c", { 0.5, 0.5 }), view.slider("n", 0.5), view.toggle("on"), view.button("go") },
     draw = function() return field end,
   })
+  local long = try(cl.range, 1, 5000, "float32")
+  try(visit, { context = cl, size = { 300, 160 }, draw = function(frame)
+    frame:track("first", line[{ { 1, 1 } }])
+    return view.grid { view.plot { view.image(field), view.contour(field), view.arrows(field, field) },
+                       view.plot { view.line(long, { label = "long" }), view.scatter(line, line) } }
+  end })
   try(view.run, { context = cl, size = { 160, 100 }, panel = false, draw = function() return line end }, { frames = 1 })
 end
