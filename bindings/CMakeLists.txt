@@ -36,6 +36,7 @@ add_custom_command(OUTPUT ${lists} DEPENDS ${folder_files} ${lister} VERBATIM
 add_library(clune_lua SHARED ${lists} ${folder_sources})
 add_library(clune::lua ALIAS clune_lua)
 clune_embed(clune_lua ${CMAKE_CURRENT_SOURCE_DIR} ${lua_sources})
+clune_embed(clune_lua ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels/array/narrow.cl)
 target_include_directories(clune_lua
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE . ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -45,17 +45,19 @@ static Decimal rounded(double value, int digits) {
 }
 
 /* The fewest digits that read back as the value. */
-static Decimal shortest(double value, bool single) {
+static Decimal shortest(double value, clune_dtype dtype) {
   int digits = 1;
   for (; digits < DOUBLE_DIGITS; digits++) {
     Word word = rounded_text(fabs(value), digits);
-    if ((single ? strtof(word.text, NULL) : strtod(word.text, NULL)) == fabs(value)) break;
+    double element[2];
+    clune_scalar_store(clune_real(strtod(word.text, NULL)), dtype, element, NULL);
+    if (clune_scalar_load(dtype, element).real == fabs(value)) break;
   }
   return rounded(value, digits);
 }
 
 static Decimal shown_digits(const FloatFormat *format, double value) {
-  Decimal decimal = shortest(value, format->single);
+  Decimal decimal = shortest(value, format->dtype);
   int most = 1 + MOST_DECIMALS + (format->scientific ? 0 : decimal.exponent);
   if (!format->scientific && decimal.count <= decimal.exponent)
     return rounded(value, decimal.exponent + 1); /* no digit before the point is made up */
@@ -98,10 +100,6 @@ static double value_at(const Column *column, size_t i) {
   return column->imaginary ? value.imag : value.real;
 }
 
-static bool is_single(clune_dtype dtype) {
-  return dtype == CLUNE_FLOAT32 || dtype == CLUNE_COMPLEX64;
-}
-
 static bool needs_exponents(const Column *column) {
   double least = INFINITY, most = 0;
   for (size_t i = 0; i < column->count; i++) {
@@ -110,7 +108,7 @@ static bool needs_exponents(const Column *column) {
     least = fmin(least, magnitude);
     most = fmax(most, magnitude);
   }
-  if (is_single(column->dtype))
+  if (column->dtype != CLUNE_FLOAT64 && column->dtype != CLUNE_COMPLEX128)
     return most >= 1e8 || (float)least < 1e-4F || (float)most / (float)least > 1000;
   return most >= 1e8 || least < 1e-4 || most / least > 1000;
 }
@@ -129,7 +127,7 @@ static void widen_for(FloatFormat *format, double value) {
 }
 
 static FloatFormat choose_float_format(Column column) {
-  FloatFormat format = {is_single(column.dtype), column.imaginary, needs_exponents(&column)};
+  FloatFormat format = {column.dtype, column.imaginary, needs_exponents(&column)};
   int special_width = 0;
   for (size_t i = 0; i < column.count; i++) {
     double value = value_at(&column, i);
@@ -197,14 +195,14 @@ Word format_element(const NumberFormat *format, const void *element) {
   return word;
 }
 
-static void append_exact(Word *word, double value, bool single, bool plus,
+static void append_exact(Word *word, double value, clune_dtype dtype, bool plus,
                          const char *no_fraction) {
   append(word, "%s", sign_of(value, plus));
   if (!isfinite(value)) {
     append(word, "%s", isnan(value) ? "nan" : "inf");
     return;
   }
-  Decimal decimal = shortest(value, single);
+  Decimal decimal = shortest(value, dtype);
   int exponent = decimal.exponent;
   bool scientific = value != 0 && (fabs(value) < 1e-4 || fabs(value) >= 1e16);
   if (scientific) decimal.exponent = 0;
@@ -219,15 +217,15 @@ Word format_alone(clune_dtype dtype, const void *element) {
   if (value.kind < CLUNE_KIND_FLOAT) return format_integer(value, 0);
   Word word = {""};
   if (value.kind == CLUNE_KIND_FLOAT) {
-    append_exact(&word, value.real, is_single(dtype), false, ".0");
+    append_exact(&word, value.real, dtype, false, ".0");
     return word;
   }
   bool has_real = value.real != 0 || signbit(value.real);
   if (has_real) {
     append(&word, "(");
-    append_exact(&word, value.real, is_single(dtype), false, "");
+    append_exact(&word, value.real, dtype, false, "");
   }
-  append_exact(&word, value.imag, is_single(dtype), has_real, "");
+  append_exact(&word, value.imag, dtype, has_real, "");
   append(&word, "%s", has_real ? "j)" : "j");
   return word;
 }

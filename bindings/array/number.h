@@ -5,8 +5,8 @@
 #include <clune.h>
 
 typedef struct FloatFormat {
-  bool single; /* float32, which needs fewer digits */
-  bool plus;   /* a sign on positive values too */
+  clune_dtype dtype;
+  bool plus; /* a sign on positive values too */
   bool scientific;
   int before, after;             /* the characters on each side of the point */
   int decimals, exponent_digits; /* when scientific */

@@ -60,6 +60,15 @@ static int as_dtype(Call *call) {
   return 2;
 }
 
+/* (dtype, number) gives what an element would hold. */
+static int as_element(Call *call) {
+  clune_dtype dtype = check_dtype(call, 1);
+  double element[2] = {0};
+  clune_scalar_store(clune_real(lua_tonumber(call->L, 2)), dtype, element, NULL);
+  push_scalar(call, clune_scalar_load(dtype, element));
+  return 1;
+}
+
 /* (axes, ndim) gives a list of positive axes. */
 static int as_axes(Call *call) {
   clune_axes axes = check_axes(call, 1, (int)check_integer(call, 2, "the number of axes"));
@@ -118,6 +127,7 @@ TOPIC(lua_checks) = {
     {"as_list", as_list, 2, INTERNAL},
     {"as_shape", as_shape, 2, INTERNAL},
     {"as_dtype", as_dtype, 1, INTERNAL},
+    {"as_element", as_element, 2, INTERNAL},
     {"as_axes", as_axes, 2, INTERNAL},
     {"as_choice", as_choice, 3, INTERNAL},
     {"as_options", as_options, 2, INTERNAL},

@@ -146,6 +146,8 @@ static clune_argument read_argument(Call *call, int index, const clune_parameter
   }
   /* The engine says why an image or a sampler cannot be passed. */
   if (parameter->kind == CLUNE_PARAMETER_OPAQUE) return clune_array_argument(NULL);
+  if (lua_islightuserdata(call->L, index) && !lua_touserdata(call->L, index))
+    return (clune_argument){CLUNE_ARGUMENT_NULL};
   clune_array *array = to_array(call, index);
   if (!array) refuse_argument(call, index, parameter);
   return clune_array_argument(array);

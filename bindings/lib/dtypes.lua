@@ -7,6 +7,8 @@ local internal = require "clune.internal"
 
 local dtypes = {}
 
+local FRACTION_BITS = { bfloat16 = 7, float16 = 10, float32 = 23, float64 = 52 }
+
 ---@param a clune.Array
 ---@return boolean
 function dtypes.is_complex(a) return check.kind(a.dtype) == "complex" end
@@ -57,11 +59,13 @@ function cl.finfo(of)
   local kind, bytes = check.kind(dtype_of(of))
   check.that(kind == "float" or kind == "complex", "the dtype", "a float or complex one", of)
   local bits = 8 * bytes // (kind == "complex" and 2 or 1)
-  local digits, top = bits == 32 and 23 or 52, bits == 32 and 127 or 1023
+  local dtype = kind == "complex" and "float" .. bits or dtype_of(of)
+  local digits = FRACTION_BITS[dtype]
+  local top = (1 << bits - digits - 2) - 1
   local max = (2 - 2.0 ^ -digits) * 2.0 ^ top
   return {
     bits = bits, eps = 2.0 ^ -digits, max = max, min = -max, smallest_normal = 2.0 ^ (1 - top),
-    dtype = "float" .. bits,
+    dtype = dtype,
   }
 end
 
@@ -95,6 +99,7 @@ end
 function cl.can_cast(from, to)
   local kind, bytes = check.kind(dtype_of(from))
   local to_kind, to_bytes = check.kind(to)
+  if kind == "float" and to_kind == kind and bytes == to_bytes then return dtype_of(from) == to end
   if kind == "bool" or kind == to_kind then return bytes <= to_bytes end
   if to_kind == "signed" then return kind == "unsigned" and bytes < to_bytes end
   if kind == "complex" or (to_kind ~= "float" and to_kind ~= "complex") then return false end

@@ -10,7 +10,11 @@ local access = {}
 access.element_types = {
   bool = "uchar", int8 = "char", int16 = "short", int32 = "int", int64 = "long", uint8 = "uchar",
   uint16 = "ushort", uint32 = "uint", uint64 = "ulong", float32 = "float", float64 = "double",
+  float16 = "ushort", bfloat16 = "ushort",
 }
+
+-- How the names of the functions that convert a float of 16 bits start.
+access.codings = { float16 = "lua_half", bfloat16 = "lua_bfloat16" }
 
 ---@param dtype clune.Dtype
 ---@return string? # nothing for a complex one
@@ -126,8 +130,9 @@ end
 ---@return clune.kernel.Value
 local function load_element(t, part)
   if axes_of(part) > 0 then return part end
-  return t:compute(access.type_of(part.ref.dtype) --[[@as string]], "c%d[%s]", part.ref.place,
-    part.code)
+  local coding = access.codings[part.ref.dtype]
+  return t:compute(access.type_of(part.ref.dtype) --[[@as string]],
+    coding and coding .. "_to_float(c%d[%s])" or "c%d[%s]", part.ref.place, part.code)
 end
 
 ---@param t clune.kernel.Translation
@@ -283,8 +288,9 @@ end
 ---@param value clune.kernel.Value
 local function store_element(t, place, value)
   if not values.widths[value.type] then
-    return t:emit("c%d[%s] = %s;", place.ref.place, place.code,
-      access.prepare_store(t, place, value))
+    local coding = access.codings[place.ref.dtype]
+    return t:emit(coding and "c%d[%s] = " .. coding .. "_from_float(LUA_SINGLE(%s));"
+      or "c%d[%s] = %s;", place.ref.place, place.code, access.prepare_store(t, place, value))
   end
   local places = places_in(t, place)
   if #places ~= values.widths[value.type] then

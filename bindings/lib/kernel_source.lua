@@ -6,6 +6,7 @@ local captures = require "lib.kernel_captures"
 local check = require "lib.check"
 local flow = require "lib.kernel_flow"
 local instructions = require "lib.kernel_instructions"
+local internal = require "clune.internal"
 local values = require "lib.kernel_values"
 
 local source = {}
@@ -158,14 +159,25 @@ function source.names(program)
   return table.concat(parts)
 end
 
+---The engine's own conversions, under other names: an operation's template may hold them too.
+---@return string
+local function write_narrow_functions()
+  local text = internal.narrow_source():gsub("_FUNCTIONS", "_IN_LUA")
+  for _, start in ipairs { "half_", "bfloat16_", "odd_", "narrow_" } do
+    text = text:gsub(start, "lua_%0")
+  end
+  return text
+end
+
 ---Each function takes the item's flat position and three numbers that name it, its inputs, pointers
 ---to its results, and then `declarations`.
 ---@param program clune.kernel.Program
 ---@param meets_double boolean
 function source.finish(program, meets_double)
-  local unit, names = program.unit, {}
+  local unit, names, meets_narrow = program.unit, {}, false
   for _, capture in ipairs(unit.captures.list) do
     meets_double = meets_double or capture.dtype == "float64"
+    meets_narrow = meets_narrow or access.codings[capture.dtype] ~= nil
   end
   local real = (meets_double or check.default_float() == "float64") and "double" or "float"
   program.real, program.parameters = real, parameters_of(unit.captures.list)
@@ -179,6 +191,8 @@ function source.finish(program, meets_double)
   local parts = {
     (("typedef $ real; typedef $2 real2; typedef $3 real3; typedef $4 real4;\n"):gsub("%$", real)),
     real == "double" and "#define LUA_REAL(x) (x)\n" or "#define LUA_REAL(x) (x##f)\n", PRELUDE,
+    meets_narrow and write_narrow_functions() or "",
+    real == "double" and "#define LUA_SINGLE lua_odd_float_of_double\n" or "#define LUA_SINGLE\n",
   }
   for _, name in ipairs(names) do
     local body, own = program.bodies[name], {}

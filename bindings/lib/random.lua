@@ -11,7 +11,7 @@ local layout = require "lib.layout"
 ---Waiting times with a mean of `scale` (1).
 ---@param rng clune.Generator
 ---@param shape clune.Shape
----@param options? { scale?: number, dtype?: "float32"|"float64" }
+---@param options? { scale?: number, dtype?: "float16"|"bfloat16"|"float32"|"float64" }
 ---@return clune.Array
 function Generator.exponential(rng, shape, options)
   ---@cast options -nil

@@ -6,6 +6,12 @@ local module, internal, load_file = ...
 
 local signature = load_file("module.signature", _ENV)(internal)
 
+-- Their functions take several steps, and 16 bits would lose too much between them.
+local widening = {
+  ["lib.calculus"] = true, ["lib.filters"] = true, ["lib.linalg"] = true, ["lib.products"] = true,
+  ["lib.statistics"] = true, ["lib.counting"] = true,
+}
+
 local results = {} ---@type table<string, any> what each file has returned
 local composites = {} ---@type table<string, function> by full name, such as "methods.diff"
 
@@ -28,7 +34,7 @@ local function require_file(name)
     local owner, key = full_name:match "(.*)%.(.*)"
     local definitions = owners[owner]
     if definitions then
-      composites[full_name] = signature.guard(definitions[key], parameters)
+      composites[full_name] = signature.guard(definitions[key], parameters, widening[name] or false)
       definitions[key] = nil -- the file's own calls are checked too
     end
   end

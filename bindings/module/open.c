@@ -77,6 +77,8 @@ void push_module(lua_State *L, int scope_index) {
   watch_misses(L);
   lua_pushstring(L, clune_version());
   lua_setfield(L, -2, "version");
+  lua_pushlightuserdata(L, NULL);
+  lua_setfield(L, -2, "null");
   set_table_scope(L, -1, scope_index);
 }
 

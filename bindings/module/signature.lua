@@ -30,13 +30,37 @@ local is_number, is_string, is_table = has_type "number", has_type "string", has
 ---@return boolean
 local function is_array_like(value) return is_table(value) or internal.is_array(value) end
 
+local is_narrow = { float16 = true, bfloat16 = true }
+
+---Where the function widens, `arguments.floats` becomes the one dtype of its floats, or false.
 ---@param value any
 ---@param what string
 ---@param arguments table
 ---@return clune.Array
 local function to_array(value, what, arguments)
-  if not is_table(value) then return value end
-  return internal.as_array(what, value, table.unpack(arguments, 1, arguments.n))
+  if is_table(value) then
+    return internal.as_array(what, value, table.unpack(arguments, 1, arguments.n))
+  end
+  local dtype = arguments.widens and value.dtype
+  if not dtype or dtype == "bool" or dtype:find "int" then return value end
+  arguments.floats = (arguments.floats == nil or arguments.floats == dtype) and dtype
+  return is_narrow[dtype] and value:astype "float32" or value
+end
+
+---@param dtype clune.Dtype
+---@param ... any results
+---@return any ...
+local function round_to(dtype, ...)
+  local results = table.pack(...)
+  for k = 1, results.n do
+    local result = results[k]
+    if internal.is_array(result) then
+      results[k] = result.dtype == "float32" and result:astype(dtype) or result
+    elseif math.type(result) == "float" then
+      results[k] = internal.as_element(dtype, result)
+    end
+  end
+  return table.unpack(results, 1, results.n)
 end
 
 ---@type table<string, clune.signature.Type>
@@ -69,7 +93,10 @@ local types = {
   ["clune.Dtype"] = {
     name = "a dtype's name, such as 'float32'",
     takes = is_string,
-    convert = function(value) return internal.as_dtype(value) and value end,
+    convert = function(value, _, arguments)
+      arguments.floats = false
+      return internal.as_dtype(value) and value
+    end,
   },
   ["function"] = { name = "a function", takes = has_type "function" },
   ["clune.Generator"] = {
@@ -235,12 +262,14 @@ end
 
 ---@param body function
 ---@param parameters clune.signature.Parameter[]
+---@param widens boolean whether floats of 16 bits come as float32, and its results are rounded
 ---@return function # one that calls `body` with checked arguments. Options are never nil.
-function signature.guard(body, parameters)
+function signature.guard(body, parameters, widens)
   local most = #parameters
   local has_rest = most > 0 and parameters[most].name == "..."
   return function(...)
     local arguments = table.pack(...)
+    arguments.widens = widens or nil
     while arguments.n > most and arguments[arguments.n] == nil do
       arguments.n = arguments.n - 1
     end
@@ -259,7 +288,8 @@ function signature.guard(body, parameters)
       end
       arguments[i] = value
     end
-    return body(table.unpack(arguments, 1, count))
+    if not is_narrow[arguments.floats] then return body(table.unpack(arguments, 1, count)) end
+    return round_to(arguments.floats, body(table.unpack(arguments, 1, count)))
   end
 end
 

@@ -167,10 +167,12 @@ static int allreduce(Call *call) {
   if (kind == CLUNE_KIND_COMPLEX && header.action != SUM)
     raise_error(call, "complex numbers have no min or max");
   if (!array) return allreduce_number(call, job, header.action, operand.scalar);
-  if (kind == CLUNE_KIND_BOOL && header.action == SUM) {
-    clune_array **counts = push_array(call);
-    ENGINE(call, clune_astype(array, CLUNE_INT64, counts));
-    array = *counts;
+  clune_dtype dtype = clune_array_dtype(array);
+  bool is_narrow = dtype == CLUNE_FLOAT16 || dtype == CLUNE_BFLOAT16;
+  if (is_narrow || (kind == CLUNE_KIND_BOOL && header.action == SUM)) {
+    clune_array **widened = push_array(call);
+    ENGINE(call, clune_astype(array, is_narrow ? CLUNE_FLOAT32 : CLUNE_INT64, widened));
+    array = *widened;
   }
   int result = 0;
   Region source = offer(call, job, array, &header),
@@ -178,7 +180,11 @@ static int allreduce(Call *call) {
   meet(call, job, &header);
   job->unfinished = true;
   require(call, job, transfer_reduce(job, header.action, header.dtype, source, target));
-  return finish(call, job, result);
+  finish(call, job, result);
+  if (!is_narrow) return 1;
+  clune_array *combined = to_array(call, result);
+  ENGINE(call, clune_astype(combined, dtype, push_array(call)));
+  return 1;
 }
 
 static int optional_root(Call *call, const Job *job) {

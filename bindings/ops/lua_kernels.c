@@ -2,6 +2,13 @@
 #include "binding.h"
 #include "module/library.h"
 
+extern const char embedded_kernels_array_narrow_cl[];
+
+static int narrow_source(Call *call) {
+  lua_pushstring(call->L, embedded_kernels_array_narrow_cl);
+  return 1;
+}
+
 static int is_lua_function(Call *call) {
   lua_pushboolean(call->L, lua_isfunction(call->L, 1) && !lua_iscfunction(call->L, 1));
   return 1;
@@ -45,6 +52,7 @@ static int call_operation(Call *call) {
 
 TOPIC(lua_kernels) = {
     {"is_lua_function", is_lua_function, 1, INTERNAL},
+    {"narrow_source", narrow_source, 0, INTERNAL},
     {"upvalue", upvalue, 2, INTERNAL},
     {"name_of", name_of, 1, INTERNAL},
     {"context_key", context_key, 0, INTERNAL},

@@ -10,6 +10,8 @@
 ---| "uint32"
 ---| "int64"
 ---| "uint64"
+---| "float16"
+---| "bfloat16"
 ---| "float32"
 ---| "float64"
 ---| "complex64"

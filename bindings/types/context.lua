@@ -4,6 +4,7 @@
 ---@class clune.Context: clune.Methods
 ---@field linalg clune.Linalg
 ---@field version string
+---@field null lightuserdata A null pointer, as a kernel's argument.
 local cl = {}
 
 ---The `clune` program loads the module under this name.

@@ -8,12 +8,12 @@ local Generator = {}
 
 ---Floats from `low` (0) up to but not including `high` (1).
 ---@param shape clune.Shape
----@param options? { low?: number, high?: number, dtype?: "float32"|"float64" }
+---@param options? { low?: number, high?: number, dtype?: clune.Dtype }
 ---@return clune.Array
 function Generator:uniform(shape, options) end
 
 ---@param shape clune.Shape
----@param options? { mean?: number, std?: number, dtype?: "float32"|"float64" }
+---@param options? { mean?: number, std?: number, dtype?: clune.Dtype }
 ---@return clune.Array
 function Generator:normal(shape, options) end
 

@@ -18,12 +18,12 @@ end
 ---@param extension string
 ---@return string
 local function unused_name(app, extension)
-  local count, path = 0, nil
-  repeat
+  local function numbered(count) return ("%s-%03d.%s"):format(app.source.name, count, extension) end
+  local count = 1
+  while system.stamp(numbered(count)) do
     count = count + 1
-    path = ("%s-%03d.%s"):format(app.source.name, count, extension)
-  until not system.stamp(path)
-  return path
+  end
+  return numbered(count)
 end
 
 ---Shows and prints an error, which must not stop the demo.

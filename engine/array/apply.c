@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+extern const char embedded_array_narrow_cl[];
+
 enum { MAX_ARITY = 3 };
 
 /* A number widens the arrays' dtype only if it is of a higher kind. */
@@ -54,6 +56,22 @@ static clune_status choose_dtype(clune_context *context, clune_op op, const clun
                                             : "it needs integers or bools");
 }
 
+/* Replaces the node, with NULL on failure. */
+static clune_status convert(Node **node, clune_dtype dtype) {
+  Node *source = *node;
+  *node = NULL;
+  clune_status status = node_cast(source, dtype, node);
+  node_release(source);
+  return status;
+}
+
+/* A number is first rounded to the dtype, as it would be in an array. */
+static clune_status make_operand(clune_context *context, const clune_operand *operand,
+                                 clune_dtype dtype, Node **node) {
+  TRY(node_of_operand(context, operand, dtype, node));
+  return dtype_is_narrow(dtype) ? convert(node, dtype_computed(dtype)) : CLUNE_OK;
+}
+
 static clune_status make_operation(clune_context *context, clune_op op,
                                    const clune_operand *operands, clune_dtype dtype, Node **node) {
   const Operation *operation = &operation_table[op];
@@ -62,12 +80,13 @@ static clune_status make_operation(clune_context *context, clune_op op,
   for (int k = 0; k < operation->arity && !status; k++) {
     const clune_operand *operand = &operands[k];
     clune_dtype wanted = k == 0 && operation->rule & SELECTS ? CLUNE_BOOL : dtype;
-    if (k && operand->array && operand->array == operands[0].array && nodes[0]->dtype == wanted)
+    if (k && operand->array && operand->array == operands[0].array &&
+        nodes[0]->dtype == dtype_computed(wanted))
       nodes[k] = node_retain(nodes[0]);
     else if (!operand->array && wanted == CLUNE_UINT64 && scalar_side(operand->scalar, wanted) < 0)
       status = INVALID(context, "%" PRId64 " does not fit in uint64", operand->scalar.integer);
     else
-      status = node_of_operand(context, operand, wanted, &nodes[k]);
+      status = make_operand(context, operand, wanted, &nodes[k]);
   }
   if (!status) status = node_op(op, nodes, node);
   nodes_release(nodes, operation->arity);
@@ -133,7 +152,7 @@ static clune_status make_power(clune_context *context, const clune_operand *oper
   if (exponent != 2 && exponent != 3 && exponent != 4)
     return make_operation(context, CLUNE_POWER, operands, dtype, node);
   Node *base = NULL;
-  TRY(node_of_operand(context, &operands[0], dtype, &base));
+  TRY(make_operand(context, &operands[0], dtype, &base));
   clune_status status = multiply_out(base, (int)exponent, node);
   node_release(base);
   return status;
@@ -170,10 +189,24 @@ static clune_status make_bounded(clune_context *context, clune_op op, const clun
   return make_operation(context, op, within, dtype, node);
 }
 
+/* The next float32 would round back to where it started. */
+static clune_status make_narrow_step(clune_context *context, const clune_operand *operands,
+                                     clune_dtype dtype, Node **node) {
+  static const Routine step = {"narrow_nextafter", {embedded_array_narrow_cl}};
+  uint16_t infinity = (uint16_t)dtype_infinity_bits(dtype);
+  Node *nodes[3] = {NULL};
+  clune_status status = node_scalar(context, dtype, &infinity, &nodes[2]);
+  for (int k = 0; k < 2 && !status; k++)
+    status = node_of_operand(context, &operands[k], dtype, &nodes[k]);
+  if (!status) status = node_call(&step, dtype, nodes, 3, node);
+  nodes_release(nodes, 3);
+  return status;
+}
+
 static clune_status make_node(clune_context *context, clune_op op, const clune_operand *operands,
-                              Node **node) {
-  clune_dtype dtype = CLUNE_AUTO;
-  TRY(choose_dtype(context, op, operands, &dtype));
+                              clune_dtype dtype, Node **node) {
+  if (op == CLUNE_NEXTAFTER && dtype_is_narrow(dtype))
+    return make_narrow_step(context, operands, dtype, node);
   if (op == CLUNE_POWER) return make_power(context, operands, dtype, node);
   if (op == CLUNE_MULTIPLY && dtype_is_complex(dtype))
     return make_complex_product(context, operands, dtype, node);
@@ -194,6 +227,9 @@ clune_status clune_apply(clune_context *context, clune_op op, const clune_operan
   if ((unsigned)op >= CLUNE_OP_END) return INVALID(context, "%d is not an operation", (int)op);
   if (!operands) return INVALID(context, "the operands are missing");
   Node *node = NULL;
-  TRY(make_node(context, op, operands, &node));
+  clune_dtype dtype = CLUNE_AUTO;
+  TRY(choose_dtype(context, op, operands, &dtype));
+  TRY(make_node(context, op, operands, dtype, &node));
+  if (dtype_is_narrow(dtype) && node->dtype == dtype_computed(dtype)) TRY(convert(&node, dtype));
   return array_from_node(node, result);
 }

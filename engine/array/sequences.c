@@ -84,7 +84,8 @@ static clune_status make_ramp(clune_context *context, const Ramp *ramp, clune_dt
   for (int k = 0; k < 3 && !status; k++)
     status = ramp_parameter(context, numbers[k], single, &operands[2 + k]);
   if (!status)
-    status = node_call(single ? &single_ramp : &double_ramp, dtype_real(dtype), operands, 5, &node);
+    status = node_call(single ? &single_ramp : &double_ramp, dtype_computed(dtype_real(dtype)),
+                       operands, 5, &node);
   nodes_release(operands, 5);
   TRY(status);
   return array_of_dtype(node, dtype, result);

@@ -3,8 +3,17 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DTYPE_ROW(enumerator, ...) [enumerator] = {__VA_ARGS__},
-const DtypeInfo dtype_table[CLUNE_DTYPE_END] = {CLUNE_DTYPE_TABLE(DTYPE_ROW)};
+/* Hosts expand the public table with its five columns, so the rest are added here. */
+#define DTYPE_ROW(dtype, name_, kind_, size_, part_) \
+  [dtype].name = (name_), [dtype].kind = (kind_), [dtype].size = (size_), [dtype].part = (part_),
+const DtypeInfo dtype_table[CLUNE_DTYPE_END] = {
+    [CLUNE_FLOAT16].coding = {10, 15, CLUNE_FLOAT32, "half_to_float", "half_from_float"},
+    [CLUNE_BFLOAT16].coding = {7, 127, CLUNE_FLOAT32, "bfloat16_to_float", "bfloat16_from_float"},
+    [CLUNE_FLOAT32].coding = {23, 127},
+    [CLUNE_FLOAT64].coding = {52, 1023},
+    [CLUNE_COMPLEX64].coding = {23, 127},
+    [CLUNE_COMPLEX128].coding = {52, 1023},
+    CLUNE_DTYPE_TABLE(DTYPE_ROW)};
 
 const char *clune_dtype_name(clune_dtype dtype) {
   return dtype_valid(dtype) ? dtype_name(dtype) : NULL;
@@ -46,7 +55,9 @@ static clune_dtype promote_mixed_signs(clune_dtype with_sign, clune_dtype withou
 
 clune_status dtype_promote(clune_dtype a, clune_dtype b, clune_dtype *result, Error *error) {
   if (dtype_kind(a) > dtype_kind(b)) return dtype_promote(b, a, result, error);
-  if (dtype_kind(a) == dtype_kind(b))
+  if (a != b && dtype_is_narrow(a) && dtype_is_narrow(b))
+    *result = CLUNE_FLOAT32;
+  else if (dtype_kind(a) == dtype_kind(b))
     *result = dtype_size(a) > dtype_size(b) ? a : b;
   else if (dtype_is_integer(a) && dtype_is_integer(b))
     *result = promote_mixed_signs(a, b);

@@ -4,11 +4,19 @@
 
 #include "base/error.h"
 
+/* How a float, or each part of a complex number, is coded and computed. */
+typedef struct Coding {
+  int fraction_bits, top_exponent;
+  clune_dtype computed;     /* unless it is computed as it is stored */
+  const char *load, *store; /* then, its functions in kernels/array/narrow.cl */
+} Coding;
+
 typedef struct DtypeInfo {
   const char *name;
   clune_kind kind;
   size_t size;
   const char *part; /* the OpenCL C type of an element, or of each half of a complex one */
+  Coding coding;
 } DtypeInfo;
 
 extern const DtypeInfo dtype_table[CLUNE_DTYPE_END];
@@ -47,6 +55,21 @@ static inline bool dtype_is_inexact(clune_dtype dtype) {
   return dtype_kind(dtype) >= CLUNE_KIND_FLOAT;
 }
 
+/* A float of 16 bits. The graph only moves and converts these: operations widen them first. */
+static inline bool dtype_is_narrow(clune_dtype dtype) {
+  return dtype_table[dtype].coding.computed != CLUNE_AUTO;
+}
+
+static inline clune_dtype dtype_computed(clune_dtype dtype) {
+  return dtype_is_narrow(dtype) ? dtype_table[dtype].coding.computed : dtype;
+}
+
+/* The bits of a float dtype's positive infinity. */
+static inline uint64_t dtype_infinity_bits(clune_dtype dtype) {
+  const Coding *coding = &dtype_table[dtype].coding;
+  return (uint64_t)(2 * coding->top_exponent + 1) << coding->fraction_bits;
+}
+
 static inline bool dtype_needs_float64(clune_dtype dtype) {
   return dtype == CLUNE_FLOAT64 || dtype == CLUNE_COMPLEX128;
 }
@@ -56,7 +79,7 @@ static inline int kind_rank(clune_kind kind) {
   return kind >= CLUNE_KIND_UNSIGNED ? (int)kind - 1 : (int)kind;
 }
 
-/* CLUNE_AUTO if there is none. */
+/* CLUNE_AUTO if there is none; float16 rather than bfloat16. */
 clune_dtype dtype_of(clune_kind kind, size_t size);
 /* The dtype of a complex dtype's parts; any other dtype is its own. */
 clune_dtype dtype_real(clune_dtype dtype);

@@ -20,7 +20,36 @@ static int64_t load_integer(clune_dtype dtype, const void *element) {
   }
 }
 
+enum { NARROW_SIGN = 0x8000 };
+
+static double narrow_value(clune_dtype dtype, unsigned bits) {
+  const Coding *coding = &dtype_table[dtype].coding;
+  unsigned size = bits % NARROW_SIGN, infinity = (unsigned)dtype_infinity_bits(dtype);
+  /* Subnormal numbers go on from the lowest exponent's, with the same spacing. */
+  unsigned doublings = size >> coding->fraction_bits > 1 ? (size >> coding->fraction_bits) - 1 : 0;
+  double value = ldexp(size - (doublings << coding->fraction_bits),
+                       (int)doublings + 1 - coding->top_exponent - coding->fraction_bits);
+  if (size >= infinity) value = size > infinity ? NAN : INFINITY;
+  return bits & NARROW_SIGN ? -value : value;
+}
+
+/* A long double holds every integer, so that each number is rounded once. */
+static uint16_t narrow_bits(clune_dtype dtype, long double value) {
+  const Coding *coding = &dtype_table[dtype].coding;
+  uint64_t infinity = dtype_infinity_bits(dtype), bits = infinity;
+  if (isnan(value)) bits |= 1U << (coding->fraction_bits - 1);
+  if (isfinite(value)) {
+    int lowest = 1 - coding->top_exponent;
+    int exponent = fabsl(value) < ldexpl(1, lowest) ? lowest : ilogbl(value);
+    bits = ((uint64_t)(exponent - lowest) << coding->fraction_bits) +
+           (uint64_t)nearbyintl(ldexpl(fabsl(value), coding->fraction_bits - exponent));
+    if (bits > infinity) bits = infinity;
+  }
+  return (uint16_t)(bits | (signbit(value) ? NARROW_SIGN : 0));
+}
+
 static double load_real(clune_dtype dtype, const void *element, size_t part) {
+  if (dtype_is_narrow(dtype)) return narrow_value(dtype, LOAD(uint16_t, element));
   if (dtype_needs_float64(dtype)) return LOAD(double, (const char *)element + 8 * part);
   return LOAD(float, (const char *)element + 4 * part);
 }
@@ -56,6 +85,13 @@ int scalar_side(clune_scalar value, clune_dtype dtype) {
 }
 
 static void store_inexact(clune_scalar value, clune_dtype dtype, void *element) {
+  if (dtype_is_narrow(dtype)) {
+    long double exact = scalar_real(value);
+    if (value.kind == CLUNE_KIND_SIGNED) exact = value.integer;
+    if (value.kind == CLUNE_KIND_UNSIGNED) exact = (uint64_t)value.integer;
+    STORE(uint16_t, element, narrow_bits(dtype, exact));
+    return;
+  }
   double parts[2] = {scalar_real(value), value.kind == CLUNE_KIND_COMPLEX ? value.imag : 0};
   float singles[2] = {(float)parts[0], (float)parts[1]};
   /* Going through a double would round a large integer twice. */

@@ -97,9 +97,17 @@ static const char *new_name(Unit *unit) {
  * ones have evaluated. */
 static const Code *write_meeting(Unit *unit, Meeting *meeting) {
   if (meeting->conditional)
-    cu_fail(unit, meeting->at,
-            "%s after &&, ||, ?: or a comma is not supported where threads may diverge",
-            meeting->callee ? "a barrier" : "a store that relies on a warp's lockstep");
+    cu_fail(
+        unit, meeting->at,
+        "a barrier or a warp operation after a comma is not supported where threads may diverge");
+  const Code *active = cu_code(unit, "cuda_active");
+  for (const Meeting *inner = meeting; inner->test; inner = inner->test)
+    active = cu_code(unit, inner->wanted ? "$ && $" : "$ && !$", active, inner->test->slot);
+  if (meeting->is_test) {
+    meeting->slot->parts[0] = cu_code(unit, "@", new_name(unit));
+    return cu_code(unit, "bool $ = $ && ($); ", meeting->slot, active,
+                   meeting->arguments.items->code);
+  }
   const Code *code = meeting->callee ? NULL : cu_code(unit, "CUDA_BARRIER(); "), *arguments = NULL;
   const char *first = NULL, *name = NULL;
   for (size_t i = 0; i < meeting->arguments.count; i++) {
@@ -107,21 +115,21 @@ static const Code *write_meeting(Unit *unit, Meeting *meeting) {
     name = new_name(unit);
     if (i == 0) first = name;
     cu_append(unit, &code,
-              cu_code(unit, "$(void)(cuda_active && (@ = $, true)); ",
-                      declare_temporary(unit, argument->type, name), name, argument->code));
+              cu_code(unit, "$(void)($ && (@ = $, true)); ",
+                      declare_temporary(unit, argument->type, name), active, name, argument->code));
     cu_append_item(unit, &arguments, cu_code(unit, "@", name));
   }
   if (!meeting->callee) {
     meeting->old->parts[0] = cu_code(unit, "(*@)", first);
     meeting->slot->parts[0] = cu_code(unit, "@", name);
-    return cu_code(unit, "$CUDA_BARRIER(); if (cuda_active) *@ = @; CUDA_BARRIER(); ", code, first,
+    return cu_code(unit, "$CUDA_BARRIER(); if ($) *@ = @; CUDA_BARRIER(); ", code, active, first,
                    name);
   }
   if (meeting->target) {
     meeting->target->entered_masked = true;
     cu_append_item(
         unit, &arguments,
-        cu_code(unit, "$, cuda_active", cu_hidden_list(unit, meeting->target->hidden, false)));
+        cu_code(unit, "$, $", cu_hidden_list(unit, meeting->target->hidden, false), active));
   }
   const Code *call = cu_code(unit, "@($); ", meeting->callee, arguments);
   bool gives = meeting->result->kind != TYPE_VOID;
@@ -244,6 +252,7 @@ const Code *cu_write_body(Unit *unit, Instance *instance) {
   bool masked = instance->divergent->varies || instance->entered_masked ||
                 (instance->meets_in_branch && unit->file->masks_branches);
   Writer writer = {unit, instance, instance->meets && masked};
+  unit->file->has_masked |= writer.masked;
   if (writer.masked && instance->label)
     cu_fail(unit, instance->label,
             "'goto' is not supported in a function whose threads may diverge at a barrier");

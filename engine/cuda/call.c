@@ -1,168 +1,5 @@
-/* Overload resolution, and translating a function for the address spaces of a call. */
-#include "cuda/syntax.h"
-
-typedef enum Rank {
-  RANK_EXACT,
-  RANK_QUALIFIED,
-  RANK_PROMOTED,
-  RANK_CONVERTED,
-  RANK_CONSTRUCTED,
-  RANK_NONE
-} Rank;
-
-typedef struct Candidate {
-  Function *function;
-  Rank *ranks; /* of each argument; the object's, if there is one, comes first */
-  struct Candidate *next;
-} Candidate;
-
-typedef struct Overloads {
-  const Token *at;
-  Values values; /* with the object first, if `has_object` */
-  bool has_object;
-  Candidate *candidates;
-  const Function *unreadable; /* an overload whose declaration failed */
-} Overloads;
-
-static Rank rank_qualifiers(const Type *from, const Type *to) {
-  if ((from->is_const && !to->is_const) || (from->is_volatile && !to->is_volatile))
-    return RANK_NONE;
-  return from->is_const == to->is_const && from->is_volatile == to->is_volatile ? RANK_EXACT
-                                                                                : RANK_QUALIFIED;
-}
-
-static Rank rank_pointer(const Value *value, const Type *to) {
-  if (cu_is_null(value)) return RANK_CONVERTED;
-  if (value->type->kind != TYPE_POINTER && value->type->kind != TYPE_ARRAY) return RANK_NONE;
-  Rank rank = rank_qualifiers(value->type->target, to->target);
-  if (cu_same_type(value->type->target, to->target)) return rank;
-  return to->target->kind == TYPE_VOID && rank != RANK_NONE ? RANK_CONVERTED : RANK_NONE;
-}
-
-static Rank rank_of(Unit *unit, const Value *value, const Type *to, bool may_construct) {
-  const Type *from = value->type;
-  if (to->kind == TYPE_REFERENCE) {
-    if ((!value->storage && !value->operands) || !cu_same_type(from, to->target))
-      return to->target->is_const ? rank_of(unit, value, to->target, may_construct) : RANK_NONE;
-    return rank_qualifiers(from, to->target);
-  }
-  if (to->kind == TYPE_POINTER) return rank_pointer(value, to);
-  if (value->null && cu_is_arithmetic(to)) return RANK_CONSTRUCTED;
-  if (cu_same_type(from, to)) return RANK_EXACT;
-  if (cu_is_arithmetic(from) && cu_is_arithmetic(to)) {
-    bool promoted = from->kind == TYPE_FLOAT ? to->kind == TYPE_DOUBLE
-                                             : from->kind < TYPE_INT && to->kind == TYPE_INT;
-    return promoted ? RANK_PROMOTED : RANK_CONVERTED;
-  }
-  if (to->kind == TYPE_BOOL && from->target) return RANK_CONVERTED;
-  const Function *maker =
-      may_construct && to->kind == TYPE_RECORD ? to->record->constructors : NULL;
-  for (; maker; maker = maker->next) {
-    cu_spend(unit, 1);
-    if (!maker->failure && maker->count && (maker->count == 1 || maker->parameters[1].fallback) &&
-        rank_of(unit, value, maker->parameters[0].type, false) != RANK_NONE)
-      return RANK_CONSTRUCTED;
-  }
-  return RANK_NONE;
-}
-
-/* The position of the first value that the function takes: only members take the object. */
-static size_t first_taken(const Overloads *overloads, const Function *function) {
-  return overloads->has_object && !function->has_this;
-}
-
-static void consider(Unit *unit, Overloads *overloads, Function *function) {
-  cu_spend(unit, 1);
-  if (function->failure) overloads->unreadable = function;
-  size_t first = first_taken(overloads, function), count = overloads->values.count - first;
-  if (function->failure || count > function->count ||
-      (function->has_this && !overloads->has_object) ||
-      (count < function->count && !function->parameters[count].fallback))
-    return;
-  Rank *ranks = cu_allocate(unit, overloads->values.count * sizeof *ranks);
-  for (size_t i = 0; i < count; i++) {
-    const Value *value = &overloads->values.items[first + i];
-    const Type *type = function->parameters[i].type;
-    bool is_object = i == 0 && function->has_this;
-    if (is_object && !cu_same_type(value->type, type->target)) return;
-    ranks[first + i] = is_object
-                           ? rank_qualifiers(value->type, type->target)
-                           : rank_of(unit, value, type, !function->is_constructor || count > 1);
-    if (ranks[first + i] == RANK_NONE) return;
-  }
-  Candidate *candidate = CU_NEW(unit, Candidate);
-  *candidate = (Candidate){function, ranks, overloads->candidates};
-  overloads->candidates = candidate;
-}
-
-/* Bodies are read after the whole file, but must not see overloads that are declared later. */
-static void consider_all(Unit *unit, Overloads *overloads, const Symbol *symbol) {
-  const Instance *caller = unit->frame->instance;
-  bool sees_all = !caller || caller->function->record;
-  for (Function *function = symbol ? symbol->functions : NULL; function; function = function->next)
-    if (sees_all || function->record || function->at < overloads->at || !function->next)
-      consider(unit, overloads, function);
-}
-
-/* Of two that fit equally, the user's replaces the built-in one. */
-static bool is_better(Unit *unit, const Overloads *overloads, const Candidate *a,
-                      const Candidate *b) {
-  bool better = !cu_in_prelude(unit, a->function->at) && cu_in_prelude(unit, b->function->at);
-  cu_spend(unit, 1 + overloads->values.count);
-  for (size_t i = 0; i < overloads->values.count; i++) {
-    if (a->ranks[i] > b->ranks[i]) return false;
-    better |= a->ranks[i] < b->ranks[i];
-  }
-  return better;
-}
-
-/* NULL if there is none, or no single one. */
-static const Candidate *best_of(Unit *unit, const Overloads *overloads) {
-  const Candidate *best = overloads->candidates;
-  for (const Candidate *other = best; other; other = other->next)
-    if (is_better(unit, overloads, other, best)) best = other;
-  for (const Candidate *other = overloads->candidates; other; other = other->next)
-    if (other != best && !is_better(unit, overloads, best, other)) return NULL;
-  return best;
-}
-
-/* CUDA's maths takes any mix of numbers: min and max in their common type, the rest as doubles. */
-static const Candidate *best_for_mixed(Unit *unit, const Overloads *overloads) {
-  const Type *type = cu_basic(cu_among(overloads->at, "min max") ? TYPE_INT : TYPE_DOUBLE);
-  for (size_t i = 0; i < overloads->values.count; i++)
-    if (cu_is_arithmetic(overloads->values.items[i].type))
-      type = cu_common_type(type, overloads->values.items[i].type);
-  for (const Candidate *candidate = overloads->candidates; candidate; candidate = candidate->next) {
-    const Function *function = candidate->function;
-    if (cu_in_prelude(unit, function->at) && function->count &&
-        function->parameters->type->kind == type->kind &&
-        (function->count == 1 || function->parameters[1].type->kind == type->kind))
-      return candidate;
-  }
-  return NULL;
-}
-
-static _Noreturn void fail_overloads(Unit *unit, const Overloads *overloads, const Name *name) {
-  const char *types = "";
-  for (size_t i = overloads->has_object; i < overloads->values.count && i < 16; i++)
-    types = cu_format(unit, "%s%s%s", types, *types ? ", " : "",
-                      cu_describe(unit, overloads->values.items[i].type));
-  cu_fail(unit, overloads->at,
-          overloads->candidates ? "'%.80s' is ambiguous for (%s)" : "no '%.80s' takes (%s)",
-          name->text, types);
-}
-
-static Function *resolve(Unit *unit, const Overloads *overloads, const Name *name) {
-  const Candidate *best = best_of(unit, overloads);
-  bool exact = best != NULL;
-  for (size_t i = 0; exact && i < overloads->values.count; i++)
-    exact = best->ranks[i] == RANK_EXACT;
-  if (overloads->unreadable && !exact)
-    cu_fail_use(unit, overloads->at, name, overloads->unreadable->failure);
-  if (!best) best = best_for_mixed(unit, overloads);
-  if (!best) fail_overloads(unit, overloads, name);
-  return best->function;
-}
+/* Calls, and translating a function for the address spaces of one. */
+#include "cuda/overload.h"
 
 /* Decides what is still unknown, since a translation is for definite spaces. */
 static void settle(Unit *unit, const Token *at, const Type *type) {
@@ -200,28 +37,31 @@ Instance *cu_instantiate(Unit *unit, const Token *at, Function *function, const 
   return unit->file->last_instance = instance;
 }
 
-static Value parse_fallback(Unit *unit, const Function *function, const Parameter *parameter) {
-  const Token *resume = unit->token;
-  Frame *outer = unit->frame;
-  unit->frame = &(Frame){outer->instance, function->record};
-  unit->token = parameter->fallback;
-  Value value = cu_parse_assignment(unit);
+Value cu_default_argument(Unit *unit, const Function *function, const Parameter *parameter) {
+  Frame frame = {unit->frame->instance, function->record, function->bindings};
+  Bookmark bookmark = cu_visit(unit, frame, parameter->fallback);
+  cu_descend(unit, parameter->at);
+  const Type *type =
+      parameter->type->kind == TYPE_REFERENCE ? parameter->type->target : parameter->type;
+  Value value =
+      cu_is(unit->token, "{") ? cu_parse_temporary(unit, type) : cu_parse_assignment(unit);
+  cu_ascend(unit);
   if (unit->frame->meetings)
     cu_fail(unit, value.at, "a barrier in a default value is not supported");
-  unit->frame = outer;
-  unit->token = resume;
+  cu_return(unit, bookmark);
   return value;
 }
 
 static Values pass_arguments(Unit *unit, const Overloads *overloads, const Function *function,
                              const Type **types) {
   Values passed = {0};
-  for (size_t i = 0, given = first_taken(overloads, function); i < function->count; i++, given++) {
+  for (size_t i = 0, given = cu_first_taken(overloads, function); i < function->count;
+       i++, given++) {
     const Parameter *parameter = &function->parameters[i];
     if (given >= overloads->values.count && !parameter->fallback)
-      fail_overloads(unit, overloads, function->name);
+      cu_fail_overloads(unit, overloads, function->name);
     Value value = given < overloads->values.count ? overloads->values.items[given]
-                                                  : parse_fallback(unit, function, parameter);
+                                                  : cu_default_argument(unit, function, parameter);
     const Type *type = types[i] = cu_fresh(unit, parameter->type);
     /* Any member function may be called on a temporary. */
     if (i == 0 && function->has_this && !value.storage)
@@ -235,8 +75,15 @@ static Values pass_arguments(Unit *unit, const Overloads *overloads, const Funct
 static const Code *call_builtin(Unit *unit, const Function *function, Meeting call,
                                 const Code *arguments) {
   call.callee = function->opencl;
+  if (strcmp(call.callee, "CUDA_NO_FENCE") == 0)
+    cu_fail(unit, call.at,
+            "'%s' is not supported on this device, whose fences cover only one block",
+            function->name->text);
   const Code *code = cu_code(unit, "@($)", call.callee, arguments);
-  if (strcmp(call.callee, "CUDA_BARRIER") == 0) return cu_meet(unit, call, code);
+  bool exchanges = strncmp(call.callee, "CUDA_EXCHANGE", strlen("CUDA_EXCHANGE")) == 0;
+  unit->file->uses_warps |=
+      exchanges || strncmp(call.callee, "cuda_warp", strlen("cuda_warp")) == 0;
+  if (exchanges || strcmp(call.callee, "CUDA_BARRIER") == 0) return cu_meet(unit, call, code);
   return cu_code(unit, "(($)$)", cu_spell(unit, call.result, NULL), code);
 }
 
@@ -251,11 +98,24 @@ static const Code *call_instance(Unit *unit, Meeting call, const Code *arguments
   return cu_meet(unit, call, cu_code(unit, "@($, true)", instance->spelling, arguments));
 }
 
-static Value make_call(Unit *unit, const Overloads *overloads, const Name *name) {
+static bool differs_by_thread(const char *builtin) {
+  static const char *const starts[] = {"atom", "cuda_warp", "CUDA_EXCHANGE"};
+  for (size_t i = 0; i < COUNT_OF(starts); i++)
+    if (strncmp(builtin, starts[i], strlen(starts[i])) == 0) return true;
+  return false;
+}
+
+static Value make_call(Unit *unit, const Overloads *overloads, Function *function) {
   const Token *at = overloads->at;
-  if (!unit->frame->instance)
+  const Name *name = function->name;
+  Value known;
+  Values given = overloads->values;
+  size_t objects = overloads->has_object || function->has_this;
+  if (cu_evaluate_call(unit, at, function, (Values){given.items + objects, given.count - objects},
+                       &known))
+    return known;
+  if (!unit->frame->instance || unit->frame->evaluating)
     cu_fail(unit, at, "calling '%.80s' for a constant is not supported", name->text);
-  Function *function = resolve(unit, overloads, name);
   if (function->is_kernel)
     cu_fail(unit, at, "device-side launches are not supported ('%.80s')", name->text);
   const Type **types = cu_allocate(unit, function->count * sizeof *types);
@@ -268,7 +128,7 @@ static Value make_call(Unit *unit, const Overloads *overloads, const Name *name)
     result.flow = cu_join(unit, result.flow, call.arguments.items[i].flow);
   }
   if (function->opencl) {
-    if (strncmp(function->opencl, "atom", 4) == 0) result.flow = unit->file->thread;
+    if (differs_by_thread(function->opencl)) result.flow = unit->file->thread;
     result.code = call_builtin(unit, function, call, arguments);
   } else {
     call.target = cu_instantiate(unit, at, function, types);
@@ -277,18 +137,36 @@ static Value make_call(Unit *unit, const Overloads *overloads, const Name *name)
     result.code = call_instance(unit, call, arguments);
   }
   result.type = call.result;
+  for (size_t i = 0; i < call.arguments.count && cu_is_integer(result.type); i++)
+    result.lane |= call.arguments.items[i].lane;
+  result.lane |= cu_is_integer(result.type) && call.target && call.target->result_flow->lane;
   return result.type->kind == TYPE_REFERENCE ? cu_dereference(unit, at, result) : result;
 }
 
-Value cu_call(Unit *unit, const Token *at, const Symbol *symbol, const Value *object,
+Value cu_call_function(Unit *unit, const Token *at, Function *function, Values values) {
+  return make_call(unit, &(Overloads){at, values, function->has_this},
+                   cu_complete_function(unit, function, NULL));
+}
+
+Value cu_call(Unit *unit, const Lookup *name, const Bindings *arguments, const Value *object,
               Values values) {
-  Overloads overloads = {at, .has_object = object != NULL};
-  if (object && !symbol->functions->record) overloads.has_object = false;
+  const Symbol *symbol = name->symbol;
+  const Name *spelled = symbol->functions->name;
+  bool is_member = symbol->functions->record;
+  Overloads overloads = {name->word, .has_object = object && is_member,
+                         .arguments = arguments ? arguments : symbol->arguments};
   if (overloads.has_object) cu_push_value(unit, &overloads.values, *object);
   for (size_t i = 0; i < values.count; i++) cu_push_value(unit, &overloads.values, values.items[i]);
-  consider_all(unit, &overloads, symbol);
-  if (symbol == symbol->name->global) consider_all(unit, &overloads, symbol->name->builtin);
-  return make_call(unit, &overloads, symbol->name);
+  cu_consider(unit, &overloads, symbol->functions);
+  /* A function that came as a template's argument is just that one. */
+  bool has_rivals = !is_member && symbol->name == spelled && !cu_in_prelude(unit, name->word);
+  for (const Symbol *rival = spelled->global; has_rivals && rival; rival = rival->rival)
+    if (rival != symbol && !name->qualified && cu_reaches(rival->home, &values))
+      cu_consider(unit, &overloads, rival->functions);
+  if (has_rivals && spelled->builtin && spelled->builtin != symbol &&
+      !(name->qualified && symbol->home))
+    cu_consider(unit, &overloads, spelled->builtin->functions);
+  return make_call(unit, &overloads, cu_resolve(unit, &overloads, spelled));
 }
 
 Value cu_construct(Unit *unit, const Token *at, const Type *type, Values values) {
@@ -296,9 +174,37 @@ Value cu_construct(Unit *unit, const Token *at, const Type *type, Values values)
   if (values.count == 1 && cu_same_type(values.items[0].type, type))
     return cu_decay(unit, values.items[0]);
   Overloads overloads = {at, values};
-  for (Function *function = type->record->constructors; function; function = function->next)
-    consider(unit, &overloads, function);
-  return make_call(unit, &overloads, type->record->name);
+  cu_consider(unit, &overloads, type->record->constructors);
+  if (values.count == 1 && !overloads.candidates &&
+      cu_find_conversion(unit, values.items, type, true))
+    return cu_decay(unit, cu_unwrap(unit, values.items[0], type, true));
+  return make_call(unit, &overloads, cu_resolve(unit, &overloads, type->record->name));
+}
+
+Value cu_unwrap(Unit *unit, Value value, const Type *type, bool is_cast) {
+  if (type && cu_same_type(value.type, type)) return value;
+  Function *function = cu_find_conversion(unit, &value, type, is_cast);
+  return function ? cu_call_function(unit, value.at, function, (Values){&value, 1, 1}) : value;
+}
+
+static Function *functions_of(const Symbol *symbol) {
+  return symbol ? symbol->functions : NULL;
+}
+
+/* Whether `half * float` and the like are better done on what the struct converts to. */
+static bool prefers_builtin(Unit *unit, const char *sign, const Overloads *overloads) {
+  const Value *values = overloads->values.items;
+  if (overloads->values.count != 2 || !strchr("+-*/<>=!", *sign) ||
+      (sign[1] ? sign[1] == '=' && strchr("+-*/", *sign) : *sign == '='))
+    return false;
+  size_t plain = cu_is_arithmetic(values[1].type);
+  if (!cu_is_arithmetic(values[plain].type) ||
+      !cu_find_conversion(unit, &values[!plain], values[plain].type, false))
+    return false;
+  for (const Candidate *candidate = overloads->candidates; candidate; candidate = candidate->next)
+    if (candidate->ranks[0] < RANK_CONSTRUCTED && candidate->ranks[1] < RANK_CONSTRUCTED)
+      return false;
+  return true;
 }
 
 bool cu_call_operator(Unit *unit, const Token *at, const char *sign, Values values, Value *result) {
@@ -307,9 +213,10 @@ bool cu_call_operator(Unit *unit, const Token *at, const char *sign, Values valu
   Name *name = cu_name(unit, cu_format(unit, "operator %s", sign));
   Overloads members = {at, values, true}, overloads = {at, values};
   if (first->kind == TYPE_RECORD)
-    consider_all(unit, &members, cu_find_member(unit, first->record, name));
-  consider_all(unit, &overloads, name->global);
-  consider_all(unit, &overloads, name->builtin);
+    cu_consider(unit, &members, functions_of(cu_find_member(unit, first->record, name)));
+  for (const Symbol *symbol = name->global; symbol; symbol = symbol->rival)
+    cu_consider(unit, &overloads, symbol->functions);
+  cu_consider(unit, &overloads, functions_of(name->builtin));
   if (first->kind != TYPE_RECORD && last->kind != TYPE_RECORD) {
     /* Enums are ints here, so an operator for them could not be told from the built-in one. */
     for (const Candidate *c = overloads.candidates; c; c = c->next)
@@ -324,14 +231,15 @@ bool cu_call_operator(Unit *unit, const Token *at, const char *sign, Values valu
   /* A member's object is its first operand, so both kinds are ranked alike. */
   for (const Candidate *c = members.candidates; c; c = c->next) {
     Candidate *copy = CU_NEW(unit, Candidate);
-    *copy = (Candidate){c->function, c->ranks, overloads.candidates};
+    *copy = (Candidate){c->function, c->siblings, c->ranks, overloads.candidates};
     overloads.candidates = copy;
   }
   if (members.unreadable) overloads.unreadable = members.unreadable;
   bool is_copy = strcmp(sign, "=") == 0 && cu_same_type(first, last);
-  const Candidate *best = is_copy ? best_of(unit, &overloads) : NULL;
+  const Candidate *best = is_copy ? cu_best(unit, &overloads) : NULL;
   if (is_copy && !overloads.unreadable && (!best || best->ranks[1] > RANK_QUALIFIED)) return false;
   if (!overloads.candidates && !overloads.unreadable) return false;
-  *result = make_call(unit, &overloads, name);
+  if (prefers_builtin(unit, sign, &overloads)) return false;
+  *result = make_call(unit, &overloads, cu_resolve(unit, &overloads, name));
   return true;
 }

@@ -7,10 +7,16 @@ bool cu_is_null(const Value *value) {
 
 static Value pointer_to(Unit *unit, Value value, const Type *target, const Code *code) {
   /* What is written through a pointer is not followed, so the variable may now hold anything. */
+  if (value.slot) cu_need_run_time(unit, value.at);
   if (!target->is_const) cu_feed(unit, unit->file->thread, value.variable);
   if (value.variable) value.variable->addressed = true;
   Space *space = value.storage ? value.storage : cu_space(unit, REGION_PRIVATE);
-  return (Value){value.at, cu_pointer(unit, TYPE_POINTER, target, space), code, .flow = value.flow};
+  return (Value){value.at,
+                 cu_pointer(unit, TYPE_POINTER, target, space),
+                 code,
+                 .flow = value.flow,
+                 .array = value.array,
+                 .lane = value.lane && value.array};
 }
 
 Value cu_decay(Unit *unit, Value value) {
@@ -20,6 +26,7 @@ Value cu_decay(Unit *unit, Value value) {
     return cu_integer(unit, value.at, value.type->kind, value.integer);
   value.storage = NULL;
   value.variable = NULL;
+  value.slot = NULL;
   value.operands = NULL;
   return value;
 }
@@ -47,15 +54,21 @@ Value cu_address(Unit *unit, Value value) {
 }
 
 Value cu_dereference(Unit *unit, const Token *at, Value pointer) {
-  pointer = cu_decay(unit, pointer);
+  pointer = cu_decay(unit, cu_unwrap(unit, pointer, NULL, false));
   if (!cu_is_indirect(pointer.type))
     cu_fail(unit, at, "'%s' is not a pointer", cu_describe(unit, pointer.type));
-  return (Value){at, pointer.type->target, cu_code(unit, "(*$)", pointer.code), pointer.type->space,
-                 .flow = pointer.flow};
+  return (Value){at,
+                 pointer.type->target,
+                 cu_code(unit, "(*$)", pointer.code),
+                 pointer.type->space,
+                 .flow = pointer.flow,
+                 .array = pointer.array,
+                 .lane = pointer.lane && pointer.array};
 }
 
 Value cu_condition(Unit *unit, Value value) {
-  value = cu_decay(unit, value);
+  value = cu_decay(unit, cu_unwrap(unit, value, cu_basic(TYPE_BOOL), true));
+  if (value.is_real) return cu_integer(unit, value.at, TYPE_BOOL, value.real != 0);
   if (value.constant) return cu_integer(unit, value.at, TYPE_BOOL, value.integer);
   if (value.type->kind == TYPE_BOOL) return value;
   if (!cu_is_arithmetic(value.type) && value.type->kind != TYPE_POINTER)
@@ -66,7 +79,12 @@ Value cu_condition(Unit *unit, Value value) {
 
 static Value retyped(Unit *unit, Value value, const Type *type) {
   const Code *code = cu_code(unit, "(($)($))", cu_spell(unit, type, NULL), value.code);
-  return (Value){value.at,          type, code, .origin = value.origin, .flow = value.flow,
+  return (Value){value.at,
+                 type,
+                 code,
+                 .origin = value.origin,
+                 .flow = value.flow,
+                 .array = value.array,
                  .lane = value.lane};
 }
 
@@ -78,7 +96,8 @@ static Value convert_number(Unit *unit, Value value, TypeKind kind) {
   double real;
   if (cu_real_of(&value, type, &real)) {
     if (cu_is_float(type)) return cu_known_real(retyped(unit, value, type), real);
-    if (real >= 0 && real <= INT32_MAX) return cu_integer(unit, value.at, kind, (int64_t)real);
+    if (real >= (cu_is_unsigned(type) ? 0 : INT32_MIN) && real <= INT32_MAX)
+      return cu_integer(unit, value.at, kind, (int64_t)real);
   }
   if (cu_is_float(value.type) && cu_is_integer(type) && unit->frame->instance) {
     const Type *wide = cu_basic(kind >= TYPE_INT       ? kind
@@ -97,7 +116,9 @@ static _Noreturn void fail_conversion(Unit *unit, Value value, const Type *type)
 static Value convert_pointer(Unit *unit, Value value, const Type *type) {
   if (cu_is_null(&value)) return retyped(unit, cu_integer(unit, value.at, TYPE_INT, 0), type);
   const Type *from = value.type->kind == TYPE_POINTER ? value.type->target : NULL;
-  if (!from || (type->target->kind != TYPE_VOID && !cu_same_type(from, type->target)) ||
+  if (!from ||
+      (type->target->kind != TYPE_VOID && !cu_same_type(from, type->target) &&
+       !cu_derives(from, type->target)) ||
       (from->is_const && !type->target->is_const))
     fail_conversion(unit, value, type);
   cu_unify_types(unit, value.at, value.type, type);
@@ -119,11 +140,21 @@ static Value materialize(Unit *unit, Value value, const Type *type) {
                  cu_space(unit, REGION_PRIVATE), .flow = value.flow};
 }
 
+Value cu_as_base(Unit *unit, Value value, const Type *base) {
+  if (!value.storage) value = materialize(unit, value, value.type);
+  value.type = cu_qualified(unit, base, value.type->is_const, value.type->is_volatile);
+  const Type *pointer = cu_pointer(unit, TYPE_POINTER, value.type, value.storage);
+  value.code = cu_code(unit, "(*($)&$)", cu_spell(unit, pointer, NULL), value.code);
+  return value;
+}
+
 static Value bind_reference(Unit *unit, Value value, const Type *type) {
   const Type *target = type->target;
   if (!target->is_const) value = cu_lvalue(unit, value);
+  if (cu_derives(value.type, target)) value = cu_as_base(unit, value, target);
   if (!value.storage || !cu_same_type(value.type, target)) {
-    if (!target->is_const || target->kind == TYPE_ARRAY) fail_conversion(unit, value, type);
+    if (!(target->is_const || type->takes_temporaries) || target->kind == TYPE_ARRAY)
+      fail_conversion(unit, value, type);
     value = materialize(unit, cu_convert(unit, value, target), target);
   }
   if (target->is_const) value.type = cu_qualified(unit, value.type, true, value.type->is_volatile);
@@ -133,6 +164,8 @@ static Value bind_reference(Unit *unit, Value value, const Type *type) {
 
 Value cu_convert(Unit *unit, Value value, const Type *type) {
   if (type->kind == TYPE_REFERENCE) return bind_reference(unit, value, type);
+  value = cu_derives(value.type, type) ? cu_as_base(unit, value, type)
+                                       : cu_unwrap(unit, value, type, false);
   value = cu_decay(unit, value);
   if (type->kind == TYPE_POINTER) return convert_pointer(unit, value, type);
   if (type->kind == TYPE_BOOL) return cu_condition(unit, value);
@@ -166,6 +199,10 @@ Value cu_cast(Unit *unit, const Token *at, Value value, const Type *type) {
   }
   if (type->kind == TYPE_REFERENCE)
     return cu_dereference(unit, at, bind_reference(unit, value, type));
+  if (type->kind != TYPE_VOID && type->kind != TYPE_RECORD) {
+    value = cu_unwrap(unit, value, type, true);
+    if (type->kind == TYPE_POINTER) value = cu_unwrap(unit, value, NULL, true);
+  }
   value = cu_decay(unit, value);
   if (type->kind == TYPE_VOID) return retyped(unit, value, type);
   if (type->kind == TYPE_POINTER) return cast_to_pointer(unit, at, value, type);
@@ -180,7 +217,8 @@ Value cu_index(Unit *unit, const Token *at, Value base, Value index) {
   Value result;
   if (cu_call_operator(unit, at, "[", (Values){(Value[]){base, index}, 2, 2}, &result))
     return result;
-  index = cu_decay(unit, index);
+  base = cu_unwrap(unit, base, NULL, false);
+  index = cu_decay(unit, cu_unwrap(unit, index, cu_basic(TYPE_LONG), false));
   bool is_array = base.type->kind == TYPE_ARRAY;
   if (!is_array && base.type->kind != TYPE_POINTER)
     cu_fail(unit, at, "'%s' is not an array or a pointer", cu_describe(unit, base.type));
@@ -192,6 +230,7 @@ Value cu_index(Unit *unit, const Token *at, Value base, Value index) {
                  is_array ? base.storage : base.type->space,
                  .flow = cu_join(unit, base.flow, index.flow),
                  .variable = is_array ? base.variable : NULL,
+                 .array = base.array,
                  .lane = index.lane || base.lane};
 }
 
@@ -204,5 +243,6 @@ Value cu_field(Unit *unit, const Token *at, Value object, const Symbol *field) {
                  object.storage,
                  .flow = object.flow,
                  .variable = object.variable,
+                 .array = object.array,
                  .lane = object.lane};
 }

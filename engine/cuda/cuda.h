@@ -4,6 +4,16 @@
 
 #include "base/text.h"
 
+typedef enum CudaDevice {
+  CUDA_OTHER_DEVICE,
+  CUDA_CPU,
+  CUDA_ONE_GROUP_AT_A_TIME, /* a simulator */
+  CUDA_NVIDIA               /* with warps, and inline PTX */
+} CudaDevice;
+
+/* CUDA's own limit, which the warps that other devices simulate rely on. */
+enum { CUDA_LARGEST_BLOCK = 1024 };
+
 typedef struct CudaRequest {
   /* The caller puts its defines first, as #define lines, and replaces each #include that it can
    * find by that file between #line directives. The translator does the rest of the preprocessing,
@@ -11,10 +21,13 @@ typedef struct CudaRequest {
   const char *source;
   size_t length;
   const char *file; /* for messages, until the first #line */
-  const char *only; /* the kernel to translate, so that the others cannot fail; NULL for all */
+  /* The kernel to translate, so that the others cannot fail, with any template arguments. NULL is
+   * all but templates. */
+  const char *only;
   /* Also mask a function with a barrier under an `if` that all threads agree on, where it can be
    * masked. PoCL confuses the threads' ways through other branches near such a barrier. */
   bool masks_branches;
+  CudaDevice device;
 } CudaRequest;
 
 /* File-scope variables live in two buffers, which the caller makes, zeroed, for each program. */
@@ -34,7 +47,8 @@ typedef struct CudaKernel {
   const char *name;  /* as the user wrote it */
   const char *entry; /* in the OpenCL source */
   size_t parameter_count;
-  const char **parameter_names; /* as the user wrote them */
+  const char **parameter_names;  /* as the user wrote them */
+  clune_dtype *parameter_dtypes; /* float16 or bfloat16 where `ushort` stands for one; else auto */
   bool takes_block[CUDA_BLOCK_COUNT];
   bool takes_shared; /* a local pointer for `extern __shared__`, of the launch's `shared` bytes */
 } CudaKernel;
@@ -50,6 +64,7 @@ typedef struct CudaProgram {
   /* NULL, or a kernel that gives the variables their initial values. Run it once, on one item,
    * with those of the two blocks that are not empty. */
   const char *initializer;
+  bool simulates_warps; /* blocks must not exceed CUDA_LARGEST_BLOCK */
   struct ArenaBlock *memory;
 } CudaProgram;
 

@@ -1,5 +1,5 @@
 /* Specifiers and declarators. */
-#include "cuda/syntax.h"
+#include "cuda/template.h"
 
 static const struct {
   Specifier bit;
@@ -17,14 +17,17 @@ static const struct {
     {SPECIFIER_SHARED, "__shared__"},
     {SPECIFIER_CONSTANT, "__constant__"},
     {SPECIFIER_FRIEND, "friend"},
-    {SPECIFIER_IGNORED, "__host__ inline __inline __inline__ __forceinline__ __forceinline "
-                        "__noinline__ register explicit __grid_constant__ __extension__"},
+    {SPECIFIER_IGNORED,
+     "__host__ __always_inline inline __inline __inline__ __forceinline__ __forceinline "
+     "__noinline__ register mutable __grid_constant__ __extension__"},
     {SPECIFIER_ATTRIBUTE, "__attribute__ __align__ __builtin_align__ alignas __launch_bounds__ "
                           "__maxnreg__ __declspec __opencl__"},
     {SPECIFIER_BASIC, "void bool char short int long float double signed unsigned auto"},
     {SPECIFIER_TAG, "struct class union enum"},
     {SPECIFIER_TYPEOF, "decltype typeof __typeof__"},
-    {SPECIFIER_REFUSED, "template typename virtual mutable thread_local __cluster_dims__"},
+    {SPECIFIER_REFUSED, "template virtual thread_local __cluster_dims__"},
+    {SPECIFIER_EXPLICIT, "explicit"},
+    {SPECIFIER_TYPENAME, "typename"},
 };
 
 void cu_mark_keywords(Unit *unit) {
@@ -39,7 +42,7 @@ void cu_mark_keywords(Unit *unit) {
 
 bool cu_starts_type(Unit *unit, const Token *token) {
   if (token->name->specifier) return true;
-  const Symbol *symbol = cu_find_qualified(unit, token, &token);
+  const Symbol *symbol = cu_look_up(unit, token).symbol;
   return symbol && symbol->kind == SYMBOL_TYPE;
 }
 
@@ -107,9 +110,9 @@ static const Type *parse_typeof(Unit *unit) {
   const Token *at = unit->token;
   bool is_type = cu_starts_type(unit, at);
   Value value = is_type ? (Value){.type = cu_parse_type(unit)} : cu_parse_expression(unit);
-  /* decltype(a[i]) is a reference, which the rest of the declaration would not expect. */
-  if (cu_is(at - 2, "decltype") && value.storage && unit->token[-1].kind != TOKEN_WORD)
-    cu_fail(unit, at, "decltype of an element is not supported");
+  if (cu_is(at - 2, "decltype") && value.storage &&
+      (unit->token[-1].kind != TOKEN_WORD || cu_is(at, "*")))
+    value.type = cu_pointer(unit, TYPE_REFERENCE, value.type, NULL);
   unit->frame->meetings = before.meetings;
   unit->frame->last_meeting = before.last_meeting;
   if (before.last_meeting) before.last_meeting->next = NULL;
@@ -117,33 +120,17 @@ static const Type *parse_typeof(Unit *unit) {
   return cu_fresh(unit, value.type);
 }
 
-/* The one template that is known: the complex<T> of PyCUDA, CuPy and Thrust. */
-static const Type *parse_complex(Unit *unit) {
-  const Token *at = unit->token - 1;
-  cu_expect(unit, "<");
-  const Type *part = cu_parse_type(unit);
-  if (!cu_is_float(part)) cu_fail(unit, at, "'complex' is supported for float and double only");
-  cu_expect(unit, ">");
-  return cu_name(unit, part->kind == TYPE_FLOAT ? "__complex_float2" : "__complex_double2")
-      ->builtin->type;
-}
-
 /* NULL if the name is not a type's, or is a constructor's. */
 static const Type *parse_type_name(Unit *unit) {
-  const Token *last;
-  const Symbol *symbol = cu_find_qualified(unit, unit->token, &last);
-  if (!symbol || symbol->kind != SYMBOL_TYPE) return NULL;
-  const Frame *frame = unit->frame;
-  if (frame->record && !frame->record->complete && symbol->type->record == frame->record &&
-      cu_is(last + 1, "("))
+  Lookup found = cu_look_up(unit, unit->token);
+  if (!found.symbol || found.symbol->kind != SYMBOL_TYPE || found.word == unit->frame->constructor)
     return NULL;
-  unit->token = last + 1;
-  if (symbol == last->name->builtin && cu_is(last, "complex")) {
-    /* The source has a template of its own by that name. */
-    if (last->name->skipped) cu_fail_undeclared(unit, last);
-    return parse_complex(unit);
-  }
-  return cu_fresh(unit, symbol->type);
+  /* The source has a thing of its own by that name, which could not be read. */
+  if (found.symbol == found.word->name->builtin && found.symbol->home &&
+      found.word->name->skipped && !found.qualified && !cu_in_prelude(unit, found.word))
+    cu_fail_undeclared(unit, found.word);
+  unit->token = found.end;
+  return cu_fresh(unit, found.symbol->type);
 }
 
 static bool parse_specifier(Unit *unit, Specifiers *specifiers, BasicWords *words) {
@@ -153,7 +140,6 @@ static bool parse_specifier(Unit *unit, Specifiers *specifiers, BasicWords *word
   if (!bit) return !specifiers->type && !words->seen && (specifiers->type = parse_type_name(unit));
   cu_next(unit);
   specifiers->flags |= bit;
-  if (cu_among(word, "template typename")) cu_fail_undeclared(unit, word);
   if (bit == SPECIFIER_REFUSED) cu_fail(unit, word, "'%s' is not supported", word->name->text);
   if (bit == SPECIFIER_EXTERN && unit->token->kind == TOKEN_STRING) cu_next(unit);
   if (bit == SPECIFIER_BASIC) add_basic_word(words, word);
@@ -174,7 +160,7 @@ Specifiers cu_parse_specifiers(Unit *unit) {
     cu_fail(unit, at, "these words do not make a type");
   if (words.seen) specifiers.type = cu_basic(words.kind + words.is_unsigned);
   const Type *type = specifiers.type;
-  if (type)
+  if (type && type->kind != TYPE_REFERENCE)
     specifiers.type = cu_qualified(unit, type, type->is_const || specifiers.flags & SPECIFIER_CONST,
                                    type->is_volatile || specifiers.flags & SPECIFIER_VOLATILE);
   return specifiers;
@@ -183,8 +169,11 @@ Specifiers cu_parse_specifiers(Unit *unit) {
 static const Type *parse_pointers(Unit *unit, const Type *type, Declarator *declarator) {
   while (cu_among(unit->token, "* & &&")) {
     const Token *sign = cu_next(unit);
-    if (cu_is(sign, "&&")) cu_fail(unit, sign, "rvalue references are not supported");
-    type = cu_pointer(unit, cu_is(sign, "*") ? TYPE_POINTER : TYPE_REFERENCE, type, NULL);
+    if (type->kind == TYPE_REFERENCE && !cu_is(sign, "*")) continue;
+    Type *pointer = CU_NEW(unit, Type);
+    *pointer = *cu_pointer(unit, cu_is(sign, "*") ? TYPE_POINTER : TYPE_REFERENCE, type, NULL);
+    pointer->takes_temporaries = cu_is(sign, "&&");
+    type = pointer;
     unsigned flags = 0;
     while (unit->token->name->specifier &
            (SPECIFIER_CONST | SPECIFIER_VOLATILE | SPECIFIER_RESTRICT))
@@ -210,27 +199,50 @@ static const Type *parse_axes(Unit *unit, const Type *element) {
   return cu_array(unit, at, element, count);
 }
 
-static Name *parse_operator_name(Unit *unit) {
-  const Token *sign = cu_next(unit);
-  if (sign->kind != TOKEN_SIGN) cu_fail(unit, sign, "conversion operators are not supported");
-  if (cu_among(sign, "-> , && ||"))
+Name *cu_operator_name(Unit *unit, const Token *sign) {
+  const char *text = sign->kind != TOKEN_SIGN ? "conversion"
+                     : sign->joined           ? ">>"
+                                              : sign->name->text;
+  return cu_name(unit, cu_format(unit, "operator %s", text));
+}
+
+static void parse_operator_name(Unit *unit, Declarator *declarator) {
+  const Token *sign = unit->token;
+  declarator->name = cu_operator_name(unit, sign);
+  declarator->converts = sign->kind != TOKEN_SIGN;
+  if (cu_among(sign, "-> , && || new delete"))
     cu_fail(unit, sign, "overloading '%s' is not supported", sign->name->text);
-  if (sign->span) cu_next(unit);
-  return cu_name(unit, cu_format(unit, "operator %s", sign->name->text));
+  if (declarator->converts) return;
+  cu_next(unit);
+  if (sign->span || sign->joined) cu_next(unit);
+}
+
+/* The word after the last :: of the name at the cursor, or NULL if it has none. */
+static const Token *qualified_word(Unit *unit) {
+  const Token *word = unit->token;
+  for (const Token *next; word->kind == TOKEN_WORD; word = next + 1) {
+    next = cu_is(word + 1, "<") ? cu_skip_angles(unit, word + 1) : word + 1;
+    if (!cu_is(next, "::")) break;
+  }
+  return word == unit->token ? NULL : word;
 }
 
 static void parse_declared_name(Unit *unit, Declarator *declarator) {
-  for (; unit->token->kind == TOKEN_WORD && cu_is(unit->token + 1, "::"); unit->token += 2) {
-    const Name *name = unit->token->name;
-    const Symbol *symbol =
-        declarator->owner ? cu_find_member(unit, declarator->owner, name) : cu_find(unit, name);
-    if (!symbol || symbol->kind != SYMBOL_TYPE || !symbol->type->record)
-      cu_fail_undeclared(unit, unit->token);
-    declarator->owner = symbol->type->record;
-  }
-  declarator->at = unit->token;
+  const Token *word = qualified_word(unit);
+  if (word) declarator->owner = cu_look_up(unit, unit->token).owner;
+  if (word && !declarator->owner) cu_fail_undeclared(unit, unit->token);
+  declarator->at = unit->token = word ? word : unit->token;
   if (unit->token->kind != TOKEN_WORD || unit->token->name->specifier) return;
-  declarator->name = cu_accept(unit, "operator") ? parse_operator_name(unit) : cu_next(unit)->name;
+  if (cu_accept(unit, "operator"))
+    parse_operator_name(unit, declarator);
+  else
+    declarator->name = cu_next(unit)->name;
+}
+
+static const Type *parse_converted_type(Unit *unit, Declarator *declarator) {
+  const Type *type = cu_parse_specifiers(unit).type;
+  if (!type) cu_fail_expected(unit, "a type");
+  return parse_pointers(unit, type, declarator);
 }
 
 static void parse_declarator(Unit *unit, const Type *type, Declarator *declarator) {
@@ -238,7 +250,8 @@ static void parse_declarator(Unit *unit, const Type *type, Declarator *declarato
   const Token *open = unit->token;
   if (!cu_is(open, "(") || !cu_among(open + 1, "* &")) {
     parse_declared_name(unit, declarator);
-    declarator->type = parse_axes(unit, type);
+    declarator->type =
+        declarator->converts ? parse_converted_type(unit, declarator) : parse_axes(unit, type);
     return;
   }
   unit->token = cu_skip(unit, open);
@@ -253,11 +266,12 @@ static void parse_declarator(Unit *unit, const Type *type, Declarator *declarato
 
 Declarator cu_parse_declarator(Unit *unit, const Specifiers *specifiers) {
   if (!specifiers->type) {
-    const Token *last;
-    const Symbol *symbol = cu_find_qualified(unit, unit->token, &last);
-    if (symbol && symbol->failure) cu_fail_use(unit, last, last->name, symbol->failure);
-    if (symbol || last->kind != TOKEN_WORD) cu_fail_expected(unit, "a type");
-    cu_fail_undeclared(unit, last);
+    Lookup found = cu_look_up(unit, unit->token);
+    const Symbol *symbol = found.symbol;
+    if (symbol && symbol->failure) cu_fail_use(unit, found.word, found.word->name, symbol->failure);
+    if ((symbol && symbol->kind != SYMBOL_TEMPLATE) || found.word->kind != TOKEN_WORD)
+      cu_fail_expected(unit, "a type");
+    cu_fail_lookup(unit, &found);
   }
   Declarator declarator = {0};
   parse_declarator(unit, cu_fresh(unit, specifiers->type), &declarator);
@@ -279,8 +293,21 @@ const Type *cu_parse_type(Unit *unit) {
 static void parse_static_assert(Unit *unit) {
   const Token *at = cu_next(unit), *end = cu_skip(unit, unit->token);
   cu_expect(unit, "(");
-  if (!cu_parse_constant(unit, "a static assertion")) cu_fail(unit, at, "static assertion failed");
+  if (!cu_parse_constant(unit, "a static assertion"))
+    cu_fail(unit, at, "static assertion failed%s%.200s", end[-2].kind == TOKEN_STRING ? ": " : "",
+            end[-2].kind == TOKEN_STRING ? end[-2].name->text : "");
   unit->token = end;
+}
+
+/* After `namespace a = b`, `using namespace b` or `using b::name`. */
+static void open_namespace(Unit *unit, const Token *first) {
+  const Token *last = unit->token - 1;
+  if (cu_is(first, "namespace"))
+    first[1].name->alias = last->name;
+  else if (cu_is(first + 1, "namespace"))
+    last->name->opened = true;
+  else if (last - first >= 3)
+    last[-2].name->opened = true;
 }
 
 bool cu_parse_using(Unit *unit) {
@@ -293,7 +320,8 @@ bool cu_parse_using(Unit *unit) {
     unit->token += 3;
     cu_declare_type(unit, first + 1, first[1].name, cu_parse_type(unit));
   } else {
-    while (unit->token->kind == TOKEN_WORD || cu_among(unit->token, ":: =")) cu_next(unit);
+    while (unit->token->kind == TOKEN_WORD || cu_among(unit->token, ":: = < > ,")) cu_next(unit);
+    open_namespace(unit, first);
   }
   cu_expect(unit, ";");
   return true;

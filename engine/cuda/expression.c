@@ -1,6 +1,8 @@
 /* The grammar of expressions. The output keeps the source's parentheses, and whatever is rewritten
  * brings its own. */
-#include "cuda/syntax.h"
+#include "cuda/template.h"
+
+enum { SHIFT_LEVEL = 8 };
 
 static Value parse_unary(Unit *unit);
 
@@ -31,6 +33,7 @@ static Value index_part(Unit *unit, const Token *at, const Symbol *symbol, int a
 
 static Value parse_index(Unit *unit, const Token *at, const Symbol *symbol) {
   if (!unit->frame->instance) cu_fail(unit, at, "'%s' is not a constant", at->name->text);
+  cu_need_run_time(unit, at);
   if (cu_is(unit->token, ".") && cu_among(unit->token + 1, "x y z")) {
     unit->token += 2;
     return index_part(unit, at, symbol, unit->token[-1].name->text[0] - 'x');
@@ -50,32 +53,37 @@ static bool find_object(Unit *unit, const Token *at, Value *object) {
   return self;
 }
 
-static Value parse_call(Unit *unit, const Token *at, const Symbol *symbol, const Value *object) {
+static Value parse_call(Unit *unit, const Lookup *name, const Value *object) {
+  const Token *at = name->word;
+  const Bindings *arguments = NULL;
+  if (cu_is(unit->token, "<") && name->symbol->functions->name->names_template)
+    arguments = cu_parse_template_arguments(unit);
   if (cu_is(unit->token, "<<<"))
     cu_fail(unit, at, "device-side launches are not supported ('%.80s')", at->name->text);
-  if (cu_is(unit->token, "<"))
-    cu_fail(unit, at, "templates are not supported ('%.80s')", at->name->text);
   if (!cu_is(unit->token, "("))
     cu_fail(unit, at, "function pointers are not supported ('%.80s')", at->name->text);
-  return cu_call(unit, at, symbol, object, cu_parse_arguments(unit));
+  return cu_call(unit, name, arguments, object, cu_parse_arguments(unit));
 }
 
 static Value parse_name(Unit *unit) {
-  const Token *word;
-  Symbol *symbol = cu_find_qualified(unit, unit->token, &word);
+  Lookup found = cu_look_up(unit, unit->token);
+  const Token *word = found.word;
+  Symbol *symbol = found.symbol;
   if (word->kind != TOKEN_WORD) cu_fail_expected(unit, "an expression");
-  unit->token = word;
+  unit->token = found.end - 1;
   cu_next(unit);
   if (!symbol && cu_is(word, "printf")) return cu_parse_printf(unit, word);
-  if (!symbol) cu_fail_undeclared(unit, word);
+  if (!symbol || symbol->kind == SYMBOL_TEMPLATE) cu_fail_lookup(unit, &found);
   if (symbol->failure) cu_fail_use(unit, word, word->name, symbol->failure);
   if (symbol->kind == SYMBOL_INDEX) return parse_index(unit, word, symbol);
   Value object;
   if (symbol->kind == SYMBOL_FUNCTION)
-    return parse_call(unit, word, symbol, find_object(unit, word, &object) ? &object : NULL);
+    return parse_call(unit, &found, find_object(unit, word, &object) ? &object : NULL);
   if (symbol->kind != SYMBOL_FIELD) return cu_use_symbol(unit, word, symbol);
-  if (!find_object(unit, word, &object) ||
-      cu_find_member(unit, object.type->record, word->name) != symbol)
+  bool has_object = find_object(unit, word, &object);
+  if (has_object && found.owner && cu_derives(object.type, cu_record_type(unit, found.owner)))
+    object = cu_as_base(unit, object, cu_record_type(unit, found.owner));
+  if (!has_object || cu_find_member(unit, object.type->record, word->name) != symbol)
     cu_fail(unit, word, "the field '%.80s' needs an object", word->name->text);
   return cu_field(unit, word, object, symbol);
 }
@@ -115,7 +123,7 @@ static Value parse_primary(Unit *unit) {
     value.code = cu_code(unit, "($)", value.code);
     return value;
   }
-  if (cu_is(token, "[")) cu_fail(unit, token, "lambdas are not supported");
+  if (cu_is(token, "[")) return cu_parse_lambda(unit);
   if (cu_among(token, "true false nullptr")) {
     Value value = cu_integer(unit, cu_next(unit), TYPE_BOOL, cu_is(token, "true"));
     value.null = cu_is(token, "nullptr");
@@ -126,28 +134,29 @@ static Value parse_primary(Unit *unit) {
 }
 
 static Value parse_member(Unit *unit, Value object) {
+  cu_accept(unit, "template");
   const Token *word = cu_expect_word(unit);
   if (object.type->kind == TYPE_RECORD) cu_size(unit, word, object.type);
   Symbol *member = object.type->kind == TYPE_RECORD
                        ? cu_find_member(unit, object.type->record, word->name)
                        : NULL;
   if (!member && word->name->skipped) cu_fail_undeclared(unit, word);
-  if (!member || member->kind == SYMBOL_TYPE)
-    cu_fail(unit, word, "'%s' has no member '%.80s'", cu_describe(unit, object.type),
-            word->name->text);
-  if (member->kind == SYMBOL_FUNCTION) return parse_call(unit, word, member, &object);
+  if (!member || member->kind == SYMBOL_TYPE || member->kind == SYMBOL_TEMPLATE)
+    cu_mismatch(unit, word, "'%s' has no member '%.80s'", cu_describe(unit, object.type),
+                word->name->text);
+  if (member->kind == SYMBOL_FUNCTION) return parse_call(unit, &(Lookup){member, word}, &object);
   return member->kind == SYMBOL_FIELD ? cu_field(unit, word, object, member)
                                       : cu_use_symbol(unit, word, member);
 }
 
 static Value parse_object_call(Unit *unit, Value object) {
   const Token *at = unit->token;
-  const Symbol *member =
-      object.type->kind == TYPE_RECORD
-          ? cu_find_member(unit, object.type->record, cu_name(unit, "operator ("))
-          : NULL;
+  if (object.type->kind == TYPE_RECORD) cu_size(unit, at, object.type);
+  Symbol *member = object.type->kind == TYPE_RECORD
+                       ? cu_find_member(unit, object.type->record, cu_name(unit, "operator ("))
+                       : NULL;
   if (!member) cu_fail(unit, at, "'%s' cannot be called", cu_describe(unit, object.type));
-  return parse_call(unit, at, member, &object);
+  return parse_call(unit, &(Lookup){member, at}, &object);
 }
 
 static Value parse_postfix(Unit *unit, Value value) {
@@ -174,7 +183,8 @@ static Value parse_postfix(Unit *unit, Value value) {
 /* `(float)` holds a type; `(float(i) / n)` only starts with one. */
 static bool holds_type(Unit *unit, const Token *open) {
   if (!cu_is(open, "(") || !cu_starts_type(unit, open + 1)) return false;
-  for (const Token *token = open + 1; token < open + open->span; token = cu_skip(unit, token))
+  for (const Token *token = open + 1; token < open + open->span;
+       token = cu_skip_angles(unit, token))
     if (cu_is(token, "(")
             ? !cu_among(token + 1, "* &") && token[-1].name->specifier != SPECIFIER_TYPEOF
             : cu_is(token, "{"))
@@ -222,49 +232,77 @@ static Value parse_unary(Unit *unit) {
 }
 
 /* 0 for a token that is no binary operator. */
-static int precedence_of(const Token *token) {
+static int precedence_of(const Unit *unit, const Token *token) {
   static const char *const levels[] = {"|| or", "&& and",    "|",     "^ xor", "&",
                                        "== !=", "< > <= >=", "<< >>", "+ -",   "* / %"};
+  if (token == unit->stop) return 0;
+  if (token->joined && token + 1 != unit->stop) return SHIFT_LEVEL;
   for (size_t i = 0; i < COUNT_OF(levels); i++)
     if (cu_among(token, levels[i])) return (int)i + 1;
   return 0;
 }
 
-/* Starts a part of an expression that only runs on a condition. Gives the control before it. */
-static Flow *enter_branch(Unit *unit, Flow *condition) {
-  Flow *outer = unit->frame->control;
-  unit->frame->control = cu_join(unit, outer, condition);
-  unit->frame->conditional++;
-  return outer;
+/* A part of an expression that only runs on a condition. */
+typedef struct Branch {
+  Flow *outer;
+  bool is_idle;
+} Branch;
+
+static Branch enter_branch(Unit *unit, const Value *condition, bool wanted) {
+  Frame *frame = unit->frame;
+  Branch branch = {frame->control, condition->constant && (condition->integer != 0) != wanted};
+  frame->control = cu_join(unit, frame->control, condition->flow);
+  frame->branches++;
+  frame->idle += branch.is_idle;
+  return branch;
 }
 
-static void leave_branch(Unit *unit, Flow *outer) {
-  unit->frame->control = outer;
-  unit->frame->conditional--;
+static void leave_branch(Unit *unit, Branch branch) {
+  unit->frame->control = branch.outer;
+  unit->frame->branches--;
+  unit->frame->idle -= branch.is_idle;
+}
+
+static Value parse_binary(Unit *unit, int lowest);
+
+static Value parse_logical(Unit *unit, const Token *sign, Value left, int level) {
+  bool wanted = level == 2;
+  left = cu_condition(unit, left);
+  Meeting *before = unit->frame->last_meeting;
+  Branch branch = enter_branch(unit, &left, wanted);
+  Value right = cu_condition(unit, parse_binary(unit, level + 1));
+  leave_branch(unit, branch);
+  return cu_binary(unit, sign, wanted ? "&&" : "||",
+                   cu_test_meetings(unit, left, before, NULL, wanted), right);
 }
 
 static Value parse_binary(Unit *unit, int lowest) {
   Value left = parse_unary(unit);
-  for (int level; (level = precedence_of(unit->token)) >= lowest;) {
+  for (int level; (level = precedence_of(unit, unit->token)) >= lowest;) {
     const Token *sign = cu_next(unit);
-    Flow *outer = level <= 2 ? enter_branch(unit, left.flow) : NULL;
+    bool is_right_shift = sign->joined && level == SHIFT_LEVEL;
+    if (is_right_shift) cu_next(unit);
+    const char *text = is_right_shift ? ">>" : level == 4 ? "^" : sign->name->text;
     cu_descend(unit, sign);
-    Value right = parse_binary(unit, level + 1);
+    left = level <= 2 ? parse_logical(unit, sign, left, level)
+                      : cu_binary(unit, sign, text, left, parse_binary(unit, level + 1));
     cu_ascend(unit);
-    if (level <= 2) leave_branch(unit, outer);
-    const char *text = level == 1 ? "||" : level == 2 ? "&&" : level == 4 ? "^" : sign->name->text;
-    left = cu_binary(unit, sign, text, left, right);
   }
   return left;
 }
 
 static Value parse_choice(Unit *unit, Value condition) {
-  Flow *outer = enter_branch(unit, condition.flow);
+  condition = cu_condition(unit, condition);
+  Meeting *before = unit->frame->last_meeting;
+  Branch branch = enter_branch(unit, &condition, true);
   Value yes = cu_parse_expression(unit);
+  leave_branch(unit, branch);
   cu_expect(unit, ":");
+  Meeting *middle = unit->frame->last_meeting;
+  branch = enter_branch(unit, &condition, false);
   Value no = cu_parse_assignment(unit);
-  leave_branch(unit, outer);
-  return cu_choose(unit, condition, yes, no);
+  leave_branch(unit, branch);
+  return cu_choose(unit, cu_test_meetings(unit, condition, before, &middle, true), yes, no);
 }
 
 static Value parse_stored(Unit *unit, const Token *first, Value target) {
@@ -291,9 +329,9 @@ Value cu_parse_assignment(Unit *unit) {
 Value cu_parse_expression(Unit *unit) {
   Value value = cu_parse_assignment(unit);
   while (cu_accept(unit, ",")) {
-    Flow *outer = enter_branch(unit, NULL);
+    unit->frame->conditional++;
     Value right = cu_decay(unit, cu_parse_assignment(unit));
-    leave_branch(unit, outer);
+    unit->frame->conditional--;
     value = (Value){value.at, right.type, cu_code(unit, "($, $)", value.code, right.code),
                     .origin = right.origin, .flow = right.flow};
   }
@@ -302,7 +340,7 @@ Value cu_parse_expression(Unit *unit) {
 
 int64_t cu_parse_constant(Unit *unit, const char *purpose) {
   const Token *at = unit->token;
-  Value value = cu_parse_assignment(unit);
+  Value value = cu_unwrap(unit, cu_parse_assignment(unit), NULL, true);
   if (!value.constant) cu_fail(unit, at, "%s must be an integer constant", purpose);
   return value.integer;
 }

@@ -1,5 +1,5 @@
 /* Initialisers. The output always has all its braces, whichever the source left out. */
-#include "cuda/syntax.h"
+#include "cuda/template.h"
 
 /* A braced list that is being read. */
 typedef struct Reader {
@@ -23,16 +23,13 @@ static Value zero_value(Unit *unit, const Token *at, const Type *type) {
 /* A field's own default sees its record's names, and no variable of the function in hand. */
 static Value field_default(Unit *unit, const Token *at, Record *record, const Field *field) {
   if (!field->initializer) return zero_value(unit, at, field->type);
-  const Token *resume = unit->token;
-  Frame *outer = unit->frame;
-  unit->frame = &(Frame){outer->instance, record, .conditional = 1};
-  unit->token = field->initializer;
+  Bookmark bookmark =
+      cu_visit(unit, (Frame){unit->frame->instance, record, .conditional = 1}, field->initializer);
   cu_descend(unit, at);
   Value value = cu_parse_initializer(unit, field->type);
   cu_ascend(unit);
   if (unit->frame->meetings) cu_fail(unit, at, "a barrier in a default value is not supported");
-  unit->frame = outer;
-  unit->token = resume;
+  cu_return(unit, bookmark);
   return value;
 }
 
@@ -42,13 +39,14 @@ static size_t part_count(const Type *type) {
   return record->is_union && record->field_count ? 1 : record->field_count;
 }
 
-static bool needs_default(Unit *unit, const Type *type) {
+bool cu_needs_default(Unit *unit, const Type *type) {
   type = cu_element(type);
   if (type->kind != TYPE_RECORD) return false;
   for (const Function *function = type->record->constructors; function; function = function->next) {
     cu_spend(unit, 1);
     bool empty = function->is_defaulted || (function->body && function->body->span == 1);
-    if (function->count == 0 && empty && !function->failure) return type->record->has_defaults;
+    if (function->count == 0 && !function->generic && empty && !function->failure)
+      return type->record->has_defaults;
   }
   return type->record->has_defaults || type->record->constructors;
 }
@@ -60,7 +58,7 @@ static Value finish_list(Reader *reader, const Token *at, const Type *type, cons
   if (type->kind == TYPE_ARRAY && !type->count)
     type = cu_array(unit, at, type->target, (int64_t)given);
   cu_size(unit, at, type);
-  for (size_t i = given; needs_default(unit, type) && i < part_count(type); i++) {
+  for (size_t i = given; cu_needs_default(unit, type) && i < part_count(type); i++) {
     Value part = type->kind == TYPE_ARRAY
                      ? zero_value(unit, at, type->target)
                      : field_default(unit, at, type->record, &type->record->fields[i]);
@@ -71,7 +69,7 @@ static Value finish_list(Reader *reader, const Token *at, const Type *type, cons
 }
 
 Value cu_default_value(Unit *unit, const Token *at, const Type *type) {
-  if (!needs_default(unit, type)) return (Value){at, type};
+  if (!cu_needs_default(unit, type)) return (Value){at, type};
   if (!is_aggregate(type)) {
     Value value = cu_construct(unit, at, type, (Values){0});
     value.type = type;
@@ -142,7 +140,7 @@ static Value parse_construction(Unit *unit, const Type *type) {
   if (type->kind == TYPE_RECORD && type->record->constructors)
     return cu_construct(unit, at, type, values);
   if (values.count > 1) cu_fail(unit, at, "'%s' takes one value", cu_describe(unit, type));
-  return cu_convert(unit, values.items[0], type);
+  return cu_convert(unit, cu_unwrap(unit, values.items[0], type, true), type);
 }
 
 static Value parse_braces(Unit *unit, const Type *type) {
@@ -179,19 +177,35 @@ Value cu_parse_temporary(Unit *unit, const Type *type) {
   return value;
 }
 
-/* The ( or { after the field's name in a constructor's list, or NULL. */
+/* The ( or { that follows a name in a constructor's list. */
+static const Token *skip_name(Unit *unit, const Token *token) {
+  while (token->kind == TOKEN_WORD || cu_among(token, ":: <")) token = cu_skip_angles(unit, token);
+  return token;
+}
+
+/* The same for the entry of this field, or NULL. Whatever names no field is the base. */
 static const Token *find_in_list(Unit *unit, const Token *list, const Field *field) {
-  for (; cu_among(list, ": ,"); list = cu_skip(unit, list + 2))
-    if (list[1].name == field->name) return list + 2;
+  const Record *record = unit->frame->record;
+  bool is_base = record->base && field->type->record == record->base && !field->name;
+  for (; cu_among(list, ": ,"); list = cu_skip(unit, skip_name(unit, list + 1))) {
+    const Symbol *member = cu_find_member(unit, record, list[1].name);
+    if (is_base ? !member || member->kind != SYMBOL_FIELD : list[1].name == field->name)
+      return skip_name(unit, list + 1);
+  }
   return NULL;
 }
 
 static const Token *check_list(Unit *unit, const Record *record) {
   while (cu_accept(unit, ":") || cu_accept(unit, ",")) {
-    const Token *word = cu_expect_word(unit);
+    const Token *word = unit->token;
     const Symbol *member = cu_find_member(unit, record, word->name);
-    if (!member || member->kind != SYMBOL_FIELD || strchr(member->spelling, '.'))
-      cu_fail(unit, word, "a constructor's list may only name its struct's own fields");
+    if (!member || member->kind != SYMBOL_FIELD) member = cu_look_up(unit, word).symbol;
+    bool is_base = member && member->kind == SYMBOL_TYPE && record->base &&
+                   member->type->record == record->base;
+    if (!is_base && (!member || member->kind != SYMBOL_FIELD || strchr(member->spelling, '.')))
+      cu_fail(unit, word,
+              "a constructor's list may only name its struct's own fields and its base");
+    unit->token = skip_name(unit, word);
     if (!cu_among(unit->token, "( {")) cu_fail_expected(unit, "'('");
     unit->token = cu_skip(unit, unit->token);
   }

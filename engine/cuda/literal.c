@@ -2,6 +2,8 @@
 #include "cuda/syntax.h"
 
 #include <float.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 static int bits_of(TypeKind kind) {
@@ -91,6 +93,16 @@ Value cu_known_real(Value value, double real) {
   value.is_real = real >= -FLT_MAX && real <= FLT_MAX;
   if (value.is_real) value.real = value.type->kind == TYPE_FLOAT ? (float)real : real;
   return value;
+}
+
+Value cu_real_literal(Unit *unit, Value value) {
+  int exponent = 0;
+  uint64_t mantissa = (uint64_t)ldexp(frexp(fabs(value.real), &exponent), DBL_MANT_DIG);
+  const char *text =
+      cu_format(unit, "(%s0x%" PRIx64 "p%d%s)", signbit(value.real) ? "-" : "", mantissa,
+                exponent - DBL_MANT_DIG, value.type->kind == TYPE_FLOAT ? "f" : "");
+  return (Value){value.at, value.type, cu_code(unit, "@", text), .real = value.real,
+                 .is_real = true};
 }
 
 bool cu_real_of(const Value *value, const Type *type, double *real) {
@@ -224,7 +236,7 @@ Value cu_parse_printf(Unit *unit, const Token *at) {
   const Code *arguments = NULL;
   for (TypeKind kind; (kind = next_conversion(unit, at, &format)) != TYPE_VOID;) {
     if (!cu_accept(unit, ",")) cu_fail(unit, at, "printf has too few arguments for its format");
-    Value value = cu_decay(unit, cu_parse_assignment(unit));
+    Value value = cu_decay(unit, cu_unwrap(unit, cu_parse_assignment(unit), NULL, false));
     if (kind == TYPE_POINTER && value.type->kind != kind)
       cu_fail(unit, value.at, "printf's format needs a pointer here, not '%s'",
               cu_describe(unit, value.type));

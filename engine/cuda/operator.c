@@ -1,5 +1,5 @@
 /* What operators mean. C and C++ agree on arithmetic, so that is left to the compiler. */
-#include "cuda/syntax.h"
+#include "cuda/overload.h"
 
 static _Noreturn void fail_operands(Unit *unit, const Token *at, const Value *left,
                                     const Value *right) {
@@ -17,6 +17,7 @@ Value cu_unary(Unit *unit, const Token *sign, Value operand) {
   if (cu_call_operator(unit, sign, text, (Values){&operand, 1, 1}, &result)) return result;
   if (*text == '&') return cu_address(unit, operand);
   if (*text == '*') return cu_dereference(unit, sign, operand);
+  if (*text != '!') operand = cu_unwrap(unit, operand, NULL, false);
   operand = *text == '!' ? cu_condition(unit, operand) : cu_decay(unit, operand);
   if (!(*text == '~' ? cu_is_integer(operand.type) : cu_is_arithmetic(operand.type)))
     fail_operands(unit, sign, &operand, NULL);
@@ -35,6 +36,7 @@ Value cu_unary(Unit *unit, const Token *sign, Value operand) {
 
 /* Checks that `target` may be written, and notes what it now depends on. */
 static void note_write(Unit *unit, const Token *sign, const Value *target, Flow *source) {
+  cu_need_run_time(unit, sign);
   if (!target->storage || target->type->kind == TYPE_ARRAY)
     cu_fail(unit, sign, "this cannot be assigned to");
   if (target->type->is_const || cu_region(target->storage) == REGION_CONSTANT)
@@ -47,7 +49,7 @@ static void note_write(Unit *unit, const Token *sign, const Value *target, Flow 
 static Value count_in_lockstep(Unit *unit, const Token *sign, Value operand, bool postfix) {
   bool up = cu_is(sign, "++");
   Token *assignment = CU_NEW(unit, Token);
-  *assignment = (Token){cu_name(unit, up ? "+=" : "-="), sign->place, .kind = TOKEN_SIGN};
+  *assignment = (Token){cu_name(unit, up ? "+=" : "-="), .place = sign->place, .kind = TOKEN_SIGN};
   Value result = cu_lockstep_store(unit, assignment, operand, cu_integer(unit, sign, TYPE_INT, 1));
   if (postfix)
     result.code = cu_code(unit, "(($)($ @ 1))", cu_spell(unit, result.type, NULL), result.code,
@@ -56,6 +58,11 @@ static Value count_in_lockstep(Unit *unit, const Token *sign, Value operand, boo
 }
 
 Value cu_increment(Unit *unit, const Token *sign, Value operand, bool postfix) {
+  if (operand.slot) {
+    Value one = cu_integer(unit, sign, TYPE_INT, 1);
+    Value after = cu_evaluate_store(unit, sign, cu_is(sign, "++") ? "+" : "-", operand, one);
+    return postfix ? cu_decay(unit, operand) : after;
+  }
   operand = cu_lvalue(unit, operand);
   Value result, operands[] = {operand, cu_integer(unit, sign, TYPE_INT, 0)};
   if (cu_call_operator(unit, sign, sign->name->text, (Values){operands, 1 + (size_t)postfix, 2},
@@ -65,7 +72,7 @@ Value cu_increment(Unit *unit, const Token *sign, Value operand, bool postfix) {
     fail_operands(unit, sign, &operand, NULL);
   note_write(unit, sign, &operand, NULL);
   if (operand.type->is_volatile && cu_region(operand.storage) == REGION_SHARED &&
-      cu_is_integer(operand.type) && !unit->frame->conditional)
+      cu_is_integer(operand.type) && !unit->frame->conditional && !unit->frame->branches)
     return count_in_lockstep(unit, sign, operand, postfix);
   /* OpenCL C leaves ++ and -- undefined for floats. */
   const char *step = cu_is(sign, "++") ? "+" : "-";
@@ -124,11 +131,19 @@ static const Code *wide_shift_in_place(Unit *unit, const char *sign, Value targe
                  wide_shift(unit, sign, &target, count));
 }
 
-static Value fold_reals(Value result, char sign, const Value *left, const Value *right) {
+static Value fold_reals(Unit *unit, Value result, const char *text, const Value *left,
+                        const Value *right) {
   double a, b;
-  if (!cu_is_float(result.type) || !cu_real_of(left, result.type, &a) ||
-      !cu_real_of(right, result.type, &b) || (sign == '/' && b == 0))
+  char sign = *text;
+  if (!cu_is_arithmetic(left->type) || !cu_is_arithmetic(right->type)) return result;
+  const Type *type = cu_common_type(left->type, right->type);
+  if (!cu_is_float(type) || !cu_real_of(left, type, &a) || !cu_real_of(right, type, &b) ||
+      (sign == '/' && b == 0))
     return result;
+  if (result.type->kind == TYPE_BOOL) {
+    cu_fold(text, cu_basic(TYPE_INT), (a > b) - (a < b), 0, &result.integer);
+    return cu_integer(unit, result.at, TYPE_BOOL, result.integer);
+  }
   return cu_known_real(result, sign == '+'   ? a + b
                                : sign == '-' ? a - b
                                : sign == '*' ? a * b
@@ -140,9 +155,10 @@ Value cu_binary(Unit *unit, const Token *at, const char *sign, Value left, Value
   if (is_one_of(sign, "&& ||")) return logical(unit, sign, left, right);
   if (cu_call_operator(unit, at, sign, (Values){(Value[]){left, right}, 2, 2}, &result))
     return result;
-  left = cu_decay(unit, left);
-  right = cu_decay(unit, right);
-  result = (Value){left.at, .origin = left.origin ? left.origin : right.origin,
+  left = cu_decay(unit, cu_unwrap(unit, left, NULL, false));
+  right = cu_decay(unit, cu_unwrap(unit, right, NULL, false));
+  result = (Value){left.at, .array = left.array ? left.array : right.array,
+                   .origin = left.origin ? left.origin : right.origin,
                    .flow = cu_join(unit, left.flow, right.flow)};
   result.lane = (left.lane || right.lane) && is_one_of(sign, "+ - & %");
   if (left.type->kind == TYPE_POINTER || right.type->kind == TYPE_POINTER) {
@@ -163,7 +179,7 @@ Value cu_binary(Unit *unit, const Token *at, const char *sign, Value left, Value
   result.code = may_shift_out(unit, sign, &left, &right)
                     ? wide_shift(unit, sign, &left, right.code)
                     : cu_code(unit, "$ @ $", left.code, sign, right.code);
-  return fold_reals(result, *sign, &left, &right);
+  return fold_reals(unit, result, sign, &left, &right);
 }
 
 static const Value *keep(Unit *unit, const Value *values, size_t count) {
@@ -181,11 +197,13 @@ static Value store(Unit *unit, const Token *sign, Value target, Value source) {
   note_write(unit, sign, &target, source.flow);
   if (source.origin && target.variable) note_origin(unit, sign, target.variable, source.origin);
   if (target.variable) target.variable->lane |= source.lane && !cu_is_float(target.type);
+  if (target.variable && source.array) target.variable->array = source.array;
   if (cu_is(sign, "=")) {
     source = cu_convert(unit, source, target.type);
   } else {
     if (target.type->kind == TYPE_RECORD) fail_operands(unit, sign, &target, &source);
     const char *plain = cu_format(unit, "%.*s", (int)sign->name->length - 1, text);
+    source = cu_unwrap(unit, source, NULL, false);
     cu_convert(unit, cu_binary(unit, sign, plain, target, source), target.type); /* only checks */
     source = cu_decay(unit, source);
     if (may_shift_out(unit, plain, &target, &source))
@@ -202,6 +220,10 @@ static Value store(Unit *unit, const Token *sign, Value target, Value source) {
 }
 
 Value cu_assign(Unit *unit, const Token *sign, Value target, Value source) {
+  if (target.slot) {
+    const char *plain = cu_format(unit, "%.*s", (int)sign->name->length - 1, sign->name->text);
+    return cu_evaluate_store(unit, sign, *plain ? plain : NULL, target, source);
+  }
   Value result, operands[] = {cu_lvalue(unit, target), source};
   if (cu_call_operator(unit, sign, sign->name->text, (Values){operands, 2, 2}, &result))
     return result;
@@ -219,12 +241,16 @@ static const Type *choice_type(Unit *unit, const Value *yes, const Value *no) {
   if (cu_same_type(yes->type, no->type)) return cu_qualified(unit, yes->type, false, false);
   if (cu_is_arithmetic(yes->type) && cu_is_arithmetic(no->type))
     return cu_common_type(yes->type, no->type);
-  return yes->type->kind == TYPE_RECORD ? yes->type : no->type;
+  const Value *whole = yes->type->kind == TYPE_RECORD ? yes : no, *other = whole == yes ? no : yes;
+  return cu_is_arithmetic(other->type) && cu_find_conversion(unit, whole, other->type, false) &&
+                 cu_is_float(other->type)
+             ? other->type
+             : whole->type;
 }
 
 /* Whether one pointer could reach either. */
 static bool lie_together(const Value *a, const Value *b) {
-  return a->storage && b->storage && cu_region(a->storage) &&
+  return a->storage && b->storage && !a->slot && !b->slot && cu_region(a->storage) &&
          cu_region(a->storage) == cu_region(b->storage) && cu_same_type(a->type, b->type) &&
          a->type->kind != TYPE_ARRAY && !a->type->is_const && !b->type->is_const;
 }
@@ -241,7 +267,11 @@ Value cu_choose(Unit *unit, Value condition, Value yes, Value no) {
     no = cu_convert(unit, no, type);
   }
   const Value *chosen = condition.integer ? &yes : &no;
-  if (condition.constant && chosen->constant) return *chosen;
+  if (condition.constant && (chosen->constant || chosen->is_real)) {
+    Value known = *chosen;
+    known.code = cu_code(unit, "($)", known.code);
+    return known;
+  }
   return (Value){condition.at, type,
                  cu_code(unit, "($ ? $ : $)", condition.code, yes.code, no.code),
                  .flow = cu_join(unit, condition.flow, cu_join(unit, yes.flow, no.flow)),

@@ -1,8 +1,8 @@
 /* The program as a whole: kernels with plain OpenCL signatures, their helpers, and the variables.
  */
-#include "cuda/syntax.h"
+#include "cuda/template.h"
 
-extern const char embedded_cuda_preamble_cl[];
+extern const char embedded_cuda_preamble_cl[], embedded_array_narrow_cl[];
 
 /* Unused __device__ variables above this size get no room. */
 enum { SMALL_VARIABLE = 1 << 16 };
@@ -25,8 +25,12 @@ static const Code *write_helper(Unit *unit, Instance *instance) {
   if (instance->meets) cu_append_item(unit, &list, cu_code(unit, "bool cuda_active"));
   const Code *head = cu_code(unit, list ? "@($)" : "@(void)", instance->spelling, list);
   const Type *result = cu_qualified(unit, instance->result, false, false);
-  return cu_code(unit, "^static $ { $}", function->at, cu_spell(unit, result, head),
-                 cu_write_body(unit, instance));
+  bool shares = instance->hidden != 0;
+  for (size_t i = 0; i < function->count; i++)
+    shares |= cu_is_indirect(instance->parameters[i]) &&
+              cu_region(instance->parameters[i]->space) == REGION_SHARED;
+  return cu_code(unit, "^@ $ { $}", function->at, shares ? "CUDA_SHARING" : "static",
+                 cu_spell(unit, result, head), cu_write_body(unit, instance));
 }
 
 /* 0 unless the type is one of CUDA's vectors. */
@@ -34,9 +38,20 @@ static int lanes_of(const Type *type) {
   return type->kind == TYPE_RECORD ? type->record->lanes : 0;
 }
 
+static const Type *lane_type(const Type *type) {
+  while (lanes_of(type)) type = type->record->fields[0].type;
+  return type;
+}
+
+/* CLUNE_AUTO unless it is made of floats of 16 bits. */
+static clune_dtype narrow_dtype(const Type *type) {
+  while (type->target) type = type->target;
+  return type->kind == TYPE_RECORD ? type->record->narrow : CLUNE_AUTO;
+}
+
 /* A scalar, an OpenCL vector of `lanes`, or a struct. */
 static const Code *plain_type(Unit *unit, const Type *type, int lanes) {
-  if (lanes_of(type)) type = type->record->fields[0].type;
+  type = lane_type(type);
   type = type->kind == TYPE_BOOL ? cu_basic(TYPE_UCHAR) : cu_qualified(unit, type, false, false);
   return cu_code(unit, "$@", cu_spell(unit, type, NULL),
                  lanes > 1 ? cu_number(unit, (uint64_t)lanes) : "");
@@ -70,14 +85,15 @@ static void add_fields(Unit *unit, Entry *entry, Piece whole) {
   const Record *record = whole.type->record;
   for (size_t i = 0; i < record->field_count; i++) {
     const Field *field = &record->fields[i];
-    if (record->is_union || !field->name)
+    bool is_base = i == 0 && record->base && record->base->field_count;
+    if (record->is_union || (!field->name && !is_base))
       cu_fail(unit, whole.parameter->at,
               "pointers beside a union or a nameless field are not supported in a kernel's "
               "parameter");
-    add_piece(unit, entry,
-              (Piece){cu_format(unit, "%s.%s", whole.name, field->name->text),
-                      cu_code(unit, "$.@", whole.place, field->spelling), field->type,
-                      whole.parameter});
+    add_piece(
+        unit, entry,
+        (Piece){is_base ? whole.name : cu_format(unit, "%s.%s", whole.name, field->name->text),
+                cu_code(unit, "$.@", whole.place, field->spelling), field->type, whole.parameter});
   }
 }
 
@@ -132,7 +148,8 @@ static const Code *pass_value(Unit *unit, Entry *entry, const Type *type, const 
   const Code *outer = plain_type(unit, type, lanes), *value = passed;
   if (lanes)
     value =
-        cu_code(unit, unpack[lanes], cu_spell(unit, type, NULL), passed, passed, passed, passed);
+        cu_code(unit, record && record->narrow && lanes == 2 ? "($){{$.x}, {$.y}}" : unpack[lanes],
+                cu_spell(unit, type, NULL), passed, passed, passed, passed);
   if (record && record->has_bool) {
     /* OpenCL allows no bool in a kernel's parameters, so the struct comes as bytes. */
     outer = cu_code(unit, "struct cuda_bytes@", cu_serial(unit));
@@ -147,10 +164,16 @@ static const Code *pass_value(Unit *unit, Entry *entry, const Type *type, const 
   return value;
 }
 
+static bool simulates_warps(const Unit *unit) {
+  return unit->file->uses_warps && !unit->file->has_real_warps;
+}
+
 static const Code *write_shared(Unit *unit, const Instance *instance) {
   const Code *code = instance->shared;
   if (instance->meets)
-    cu_append(unit, &code, cu_code(unit, "__local int cuda_vote[1]; bool cuda_active = true; "));
+    cu_append(unit, &code,
+              cu_code(unit, "__local int cuda_vote[@]; bool cuda_active = true; ",
+                      cu_number(unit, 1 + (simulates_warps(unit) ? CUDA_LARGEST_BLOCK : 0))));
   for (size_t i = 0; i < unit->file->shared_count; i++) {
     const Symbol *symbol = unit->file->shared[i];
     uint64_t mask = (uint64_t)1 << (HIDDEN_SHARED + i);
@@ -184,66 +207,52 @@ static const Code *write_kernel(Unit *unit, Instance *instance) {
                  cu_write_body(unit, instance));
 }
 
-static CudaKernel translate_kernel(Unit *unit, Function *function) {
+static CudaKernel translate_kernel(Unit *unit, Function *function, const char *name) {
   const Token *at = function->at;
-  const char *name = function->name->text;
-  if (function->failure) {
-    unit->failure = *function->failure;
-    longjmp(*unit->recover, 1);
-  }
+  if (function->failure) cu_raise(unit, function->failure);
   if (function->result->kind != TYPE_VOID || function->record)
     cu_fail(unit, at, "a kernel must be a plain function that returns void");
-  const Symbol *symbol = function->name->global;
-  if (symbol && symbol->failure) cu_fail_use(unit, at, function->name, symbol->failure);
-  /* A prototype that matches no definition is not a second kernel. */
-  for (const Function *other = function->next; other; other = other->next) {
-    cu_spend(unit, 1);
-    if (other->is_kernel && (other->body || other->failure))
-      cu_fail(unit, at, "overloaded kernels are not supported ('%.80s')", name);
-  }
   const Type **types = cu_allocate(unit, function->count * sizeof *types);
   for (size_t i = 0; i < function->count; i++)
     types[i] = cu_fresh(unit, function->parameters[i].type);
   Entry entry = list_pieces(unit, function, types);
   const char **names = cu_allocate(unit, entry.count * sizeof *names);
-  for (size_t i = 0; i < entry.count; i++) names[i] = entry.pieces[i].name;
+  clune_dtype *dtypes = cu_allocate(unit, entry.count * sizeof *dtypes);
+  for (size_t i = 0; i < entry.count; i++) {
+    names[i] = entry.pieces[i].name;
+    dtypes[i] = narrow_dtype(entry.pieces[i].type);
+  }
   const Instance *instance = cu_instantiate(unit, at, function, types);
   return (CudaKernel){
-      name,
+      cu_format(unit, "%s", name),
       instance->spelling,
       entry.count,
       names,
+      dtypes,
       {instance->hidden >> HIDDEN_CONSTANTS & 1, instance->hidden >> HIDDEN_GLOBALS & 1},
       instance->hidden >> HIDDEN_DYNAMIC & 1};
 }
 
-static void translate_kernels(Unit *unit, const CudaRequest *request, CudaProgram *program) {
-  size_t capacity = 0;
-  const char *others = "";
-  for (Function *function = unit->file->kernels; function; function = function->next_kernel) {
-    if (!function->body && !function->failure) continue;
-    if (request->only && strcmp(request->only, function->name->text) != 0) {
-      if (strlen(others) < 250)
-        others = cu_format(unit, "%s%s%.80s", others, *others ? ", " : "", function->name->text);
-      continue;
-    }
-    program->kernels =
-        cu_grow(unit, program->kernels, program->kernel_count, &capacity, sizeof(CudaKernel));
-    program->kernels[program->kernel_count++] = translate_kernel(unit, function);
-  }
-  if (program->kernel_count) return;
+static void translate_kernels(Unit *unit, const CudaRequest *request, const Token *name,
+                              CudaProgram *program) {
   const Token *start = &(Token){.place = {request->file, 1, 1}};
-  if (*others)
-    cu_fail(unit, start, "there is no kernel '%.80s'; the source has %s", request->only, others);
-  cu_fail(unit, start, "the source defines no __global__ function");
+  size_t capacity = 0;
+  Function *function = cu_choose_kernels(unit, start, name);
+  for (; function; function = function->next_chosen) {
+    CudaKernel kernel =
+        translate_kernel(unit, function, name ? request->only : function->name->text);
+    program->kernels =
+        cu_grow(unit, program->kernels, program->kernel_count, &capacity, sizeof kernel);
+    program->kernels[program->kernel_count++] = kernel;
+  }
 }
 
 static clune_dtype dtype_of_variable(const Type *type) {
   static const clune_dtype dtypes[] = {CLUNE_AUTO,  CLUNE_BOOL,   CLUNE_INT8,    CLUNE_UINT8,
                                        CLUNE_INT16, CLUNE_UINT16, CLUNE_INT32,   CLUNE_UINT32,
                                        CLUNE_INT64, CLUNE_UINT64, CLUNE_FLOAT32, CLUNE_FLOAT64};
-  type = cu_element(type);
-  if (lanes_of(type)) type = type->record->fields[0].type;
+  if (narrow_dtype(type)) return narrow_dtype(type);
+  type = lane_type(cu_element(type));
   return cu_is_arithmetic(type) ? dtypes[type->kind] : CLUNE_AUTO;
 }
 
@@ -278,8 +287,10 @@ static const Code *list_variables(Unit *unit, CudaProgram *program) {
                 : NULL;
 }
 
-void cu_write_program(Unit *unit, const CudaRequest *request, CudaProgram *program) {
-  translate_kernels(unit, request, program);
+void cu_write_program(Unit *unit, const CudaRequest *request, const Token *name,
+                      CudaProgram *program) {
+  translate_kernels(unit, request, name, program);
+  program->simulates_warps = simulates_warps(unit);
   cu_spread_variance(unit);
   const Code *functions = list_variables(unit, program);
   for (Instance *instance = unit->file->last_instance; instance; instance = instance->earlier)
@@ -288,7 +299,7 @@ void cu_write_program(Unit *unit, const CudaRequest *request, CudaProgram *progr
                                                       : write_helper(unit, instance),
                         functions);
   cu_print(unit,
-           cu_code(unit, "@$$$\n", embedded_cuda_preamble_cl, cu_spell_records(unit),
-                   unit->file->tables, functions),
+           cu_code(unit, "@@$$$\n", embedded_cuda_preamble_cl, embedded_array_narrow_cl,
+                   cu_spell_records(unit), unit->file->tables, functions),
            &program->source);
 }

@@ -23,8 +23,25 @@ static void push_end(Unit *unit, Tokens *tokens, Place place) {
   cu_push(unit, tokens, (Token){.name = cu_name(unit, ""), .place = place});
 }
 
+void cu_split_shifts(Unit *unit, Tokens *tokens) {
+  Name *shift = cu_name(unit, ">>"), *half = cu_name(unit, ">");
+  size_t count = tokens->count;
+  for (size_t i = 0; i < count; i++)
+    if (tokens->items[i].name == shift) cu_push(unit, tokens, (Token){0});
+  for (size_t from = count, to = tokens->count; from < to;) {
+    Token token = tokens->items[--from];
+    if (token.name == shift) {
+      token.name = half;
+      tokens->items[--to] = token;
+      token.joined = true;
+    }
+    tokens->items[--to] = token;
+  }
+}
+
 void cu_pair_brackets(Unit *unit, Tokens *tokens) {
   static const char brackets[] = "()[]{}";
+  cu_split_shifts(unit, tokens);
   size_t *open = cu_allocate(unit, tokens->count * sizeof *open), depth = 0;
   for (size_t i = 0; i < tokens->count; i++) {
     const Token *token = &tokens->items[i];
@@ -55,7 +72,7 @@ static void flush(Preprocessor *state) {
 }
 
 static Token truth_token(Unit *unit, const Token *at, bool truth) {
-  return (Token){cu_name(unit, truth ? "1" : "0"), at->place, 0, TOKEN_NUMBER};
+  return (Token){cu_name(unit, truth ? "1" : "0"), .place = at->place, .kind = TOKEN_NUMBER};
 }
 
 /* Replaces `defined X` by a number and, once macros are `expanded`, every other word too. */
@@ -164,8 +181,10 @@ static bool supply_header(Preprocessor *state, const Token *header) {
 static void handle_include(Preprocessor *state, const Token *header) {
   Unit *unit = state->unit;
   if (supply_header(state, header)) return;
-  if (header->kind != TOKEN_STRING || cu_among(header, "\"cuda.h\" \"cuda_runtime.h\" "
-                                                       "\"device_launch_parameters.h\""))
+  if (header->kind != TOKEN_STRING ||
+      cu_among(header, "\"cuda.h\" \"cuda_runtime.h\" "
+                       "\"cuda_fp16.h\" \"cuda_bf16.h\" "
+                       "\"cooperative_groups.h\" \"device_launch_parameters.h\""))
     return;
   if (!unit->missing_header) unit->missing_header = header->name->text;
   warn(unit, header, "skipped a header that was not found: ", header->name->text);

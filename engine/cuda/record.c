@@ -1,5 +1,5 @@
 /* Structs, unions and enums. */
-#include "cuda/syntax.h"
+#include "cuda/template.h"
 
 /* A tag lives under a name of its own, since a variable may have the same one. */
 static Name *tag_name(Unit *unit, const Token *word) {
@@ -11,7 +11,7 @@ static void declare_tag(Unit *unit, const Token *word, const Type *type) {
   if (!cu_find_innermost(unit, word, word->name)) cu_declare_type(unit, word, word->name, type);
 }
 
-static Record *new_record(Unit *unit, const Token *keyword, const Token *word) {
+Record *cu_new_record(Unit *unit, const Token *keyword, const Token *word) {
   Record *record = CU_NEW(unit, Record);
   *record = (Record){keyword, word ? word->name : NULL, .outer = unit->frame->record};
   record->is_union = cu_is(keyword, "union");
@@ -51,7 +51,7 @@ static const Type *parse_enum(Unit *unit, const Token *keyword, const Token *wor
   Type *type = CU_NEW(unit, Type);
   *type = (Type){cu_accept(unit, ":") ? cu_parse_type(unit)->kind : TYPE_INT};
   if (!cu_is_integer(type)) cu_fail(unit, keyword, "an enum needs an integer type");
-  type->record = new_record(unit, keyword, word);
+  type->record = cu_new_record(unit, keyword, word);
   type->record->complete = true;
   if (word) declare_tag(unit, word, type);
   if (!cu_is(unit->token, ";")) parse_enumerators(unit, type, scoped);
@@ -75,8 +75,8 @@ static void declare_field(Unit *unit, Record *record, const Token *at, Name *nam
   symbol->spelling = spelling;
 }
 
-static void add_anonymous_field(Unit *unit, Record *record, const Type *type) {
-  const char *spelling = cu_unique_spelling(unit, NULL);
+/* Its fields become the record's own. */
+static void add_nameless_field(Unit *unit, Record *record, const Type *type, const char *spelling) {
   add_field(unit, record, (Field){type->record->at, NULL, spelling, type});
   for (const Symbol *inner = type->record->members; inner; inner = inner->next)
     if (inner->kind == SYMBOL_FIELD)
@@ -100,7 +100,7 @@ static void parse_field(Unit *unit, Record *record, const Specifiers *specifiers
   declare_field(unit, record, declarator.at, declarator.name, declarator.type, spelling);
   if (!cu_among(unit->token, "= {")) return;
   field->initializer = unit->token;
-  while (!cu_among(unit->token, ", ; }")) unit->token = cu_skip(unit, unit->token);
+  while (!cu_among(unit->token, ", ; }")) unit->token = cu_skip_angles(unit, unit->token);
 }
 
 static void parse_member(Unit *unit, Record *record) {
@@ -109,8 +109,16 @@ static void parse_member(Unit *unit, Record *record) {
     return;
   }
   if (cu_accept(unit, ";") || cu_parse_using(unit)) return;
+  if (cu_is(unit->token, "template") && !unit->frame->instance) {
+    cu_declare_template(unit);
+    return;
+  }
   Outline outline = cu_outline(unit, unit->token);
-  if (outline.function) {
+  if (outline.flags & SPECIFIER_FRIEND && !outline.function) {
+    unit->token = outline.end;
+    return;
+  }
+  if (outline.function && !(outline.flags & SPECIFIER_TYPEDEF)) {
     if (unit->frame->instance)
       cu_fail(unit, outline.function, "functions in a local struct are not supported");
     cu_declare_function(unit, &outline);
@@ -120,7 +128,7 @@ static void parse_member(Unit *unit, Record *record) {
   const Type *type = specifiers.type;
   if (type && cu_accept(unit, ";")) {
     if (type->kind == TYPE_RECORD && !type->record->name && specifiers.flags & SPECIFIER_TAG)
-      add_anonymous_field(unit, record, type);
+      add_nameless_field(unit, record, type, cu_unique_spelling(unit, NULL));
     return;
   }
   do parse_field(unit, record, &specifiers);
@@ -134,23 +142,44 @@ typedef struct Definition {
 } Definition;
 
 /* The prelude's float4 and its kin are structs, as in CUDA, but kernels take them as vectors. */
-static int count_lanes(const Record *record) {
+static void note_lanes(Unit *unit, Record *record) {
   const Name *name = record->name;
-  char last = name ? name->text[name->length - 1] : '\0';
-  return last >= '1' && last <= '4' ? last - '0' : 0;
+  if (!name || !record->field_count) return;
+  char last = name->text[name->length - 1];
+  if (last >= '1' && last <= '4') record->lanes = last - '0';
+  if (name == cu_name(unit, "complex")) record->lanes = 2;
+  if (strstr(name->text, "_raw")) return;
+  if (strstr(name->text, "half")) record->narrow = CLUNE_FLOAT16;
+  if (strstr(name->text, "bfloat16")) record->narrow = CLUNE_BFLOAT16;
+  if (record->narrow && !record->lanes) record->lanes = 1;
+}
+
+/* The base comes first, so a pointer to the struct is also one to it. An empty one takes no room.
+ */
+static void parse_base(Unit *unit, Record *record) {
+  const Token *at = unit->token;
+  if (cu_among(at, "public private protected")) cu_next(unit);
+  const Type *base = cu_parse_type(unit);
+  if (cu_is(unit->token, ","))
+    cu_fail(unit, at, "inheritance from several structs is not supported");
+  if (base->kind != TYPE_RECORD) cu_fail(unit, at, "'%s' is no struct", cu_describe(unit, base));
+  cu_size(unit, at, base);
+  if (base->record->depth >= record->depth) record->depth = base->record->depth + 1;
+  record->base = base->record;
+  if (base->record->field_count) add_nameless_field(unit, record, base, "cuda_base");
 }
 
 static void parse_members(Unit *unit, void *data) {
   Definition *definition = data;
   Record *record = definition->record;
-  if (cu_is(unit->token, ":")) cu_fail(unit, unit->token, "inheritance is not supported");
+  if (cu_accept(unit, ":")) parse_base(unit, record);
   if (unit->token->packed) cu_fail(unit, record->at, "#pragma pack is not supported");
   cu_expect(unit, "{");
   while (!cu_accept(unit, "}")) parse_member(unit, record);
   cu_parse_attributes(unit, &definition->attributes);
   record->alignment = definition->attributes.alignment;
   record->packed = definition->attributes.packed;
-  if (cu_in_prelude(unit, record->at)) record->lanes = count_lanes(record);
+  if (cu_in_prelude(unit, record->at)) note_lanes(unit, record);
   cu_lay_out(unit, record);
 }
 
@@ -165,6 +194,17 @@ static void define_record(Unit *unit, Record *record, Specifiers attributes) {
   if (!record->failure) return;
   if (unit->frame->instance) cu_size(unit, record->at, cu_record_type(unit, record));
   unit->token = cu_skip(unit, open);
+}
+
+void cu_define_instance(Unit *unit, Record *record) {
+  Specifiers attributes = {0};
+  cu_next(unit);
+  cu_parse_attributes(unit, &attributes);
+  while (!cu_among(unit->token, "{ : ;") && unit->token->kind != TOKEN_END)
+    unit->token = cu_skip_angles(unit, unit->token);
+  if (cu_is(unit->token, ";")) return;
+  record->bindings = unit->frame->bindings;
+  define_record(unit, record, attributes);
 }
 
 static const Type *find_tag(Unit *unit, const Token *word, bool defining) {
@@ -184,6 +224,8 @@ const Type *cu_parse_tagged(Unit *unit, const Token *keyword) {
   bool scoped = is_enum && (cu_accept(unit, "class") || cu_accept(unit, "struct"));
   Specifiers attributes = {0};
   cu_parse_attributes(unit, &attributes);
+  if (unit->token->kind == TOKEN_WORD && cu_among(unit->token + 1, "< ::"))
+    return cu_parse_specifiers(unit).type;
   const Token *word = unit->token->kind == TOKEN_WORD ? cu_next(unit) : NULL;
   cu_accept(unit, "final");
   bool defining = cu_among(unit->token, "{ :");
@@ -195,7 +237,7 @@ const Type *cu_parse_tagged(Unit *unit, const Token *keyword) {
     /* `struct node *next` in a struct declares the tag outside it. */
     Record *outer = unit->frame->record;
     if (!defining) unit->frame->record = NULL;
-    type = cu_record_type(unit, new_record(unit, keyword, word));
+    type = cu_record_type(unit, cu_new_record(unit, keyword, word));
     if (word) declare_tag(unit, word, type);
     unit->frame->record = outer;
   }

@@ -1,18 +1,15 @@
-/* The parser's cursor, and what names mean. */
+/* The parser's cursor, and declaring names. */
 #include "cuda/syntax.h"
 
 /* What CUDA has and this translator does not, by the start of its names. */
 static const struct {
   const char *what, *prefixes;
 } refusals[] = {
-    {"templates", "template typename"},
-    {"warp shuffles", "__shfl shfl"},
-    {"warp votes", "__ballot __any __all __activemask __match_ __reduce_ __lanemask"},
     {"textures", "tex1D tex2D tex3D texCubemap texture cudaTextureObject_t CUtexObject"},
     {"surfaces", "surf1D surf2D surf3D surfCubemap surface cudaSurfaceObject_t CUsurfObject"},
-    {"half-precision types", "half __half __nv_bfloat __nv_fp8 __float2half __hadd2 __hmul __hfma"},
-    {"cooperative groups other than the block",
-     "this_grid grid_group tiled_partition thread_block_tile coalesced_ this_cluster"},
+    {"floats of 8 bits or fewer", "__nv_fp8 __nv_fp6 __nv_fp4"},
+    {"clusters and asynchronous copies", "this_cluster cluster_group memcpy_async __pipeline_"},
+    {"CUB's scans, loads and sorts", "BlockScan BlockLoad BlockStore BlockRadixSort WarpScan"},
     {"cuRAND's generators", "curand"},
     {"tensor cores", "wmma fragment"},
     {"device-side allocations", "malloc free new delete alloca cudaMalloc cudaFree"},
@@ -73,10 +70,10 @@ void cu_fail_undeclared(Unit *unit, const Token *word) {
   if (cu_among(word, "asm __asm __asm__"))
     cu_fail(unit, word, "inline PTX ('asm') is not supported");
   for (size_t i = 0; i < COUNT_OF(refusals); i++)
-    if (matches_prefix(name, refusals[i].prefixes))
+    if (matches_prefix(name, refusals[i].prefixes) ||
+        (word > unit->tokens.items + 1 && word < unit->tokens.items + unit->tokens.count &&
+         cu_is(word - 1, "::") && matches_prefix(word[-2].name, refusals[i].prefixes)))
       cu_fail(unit, word, "%s are not supported ('%.80s')", refusals[i].what, name->text);
-  if (word->kind != TOKEN_END && cu_is(word + 1, "<") && word[2].name->specifier)
-    cu_fail(unit, word, "templates are not supported ('%.80s')", name->text);
   if (unit->missing_header)
     cu_fail(unit, word, "'%.80s' is not declared, and %.200s was not found", name->text,
             unit->missing_header);
@@ -98,7 +95,7 @@ const char *cu_unique_spelling(Unit *unit, const Name *name) {
 
 static Symbol *new_symbol(Unit *unit, SymbolKind kind, const Token *at, Name *name) {
   Symbol *symbol = CU_NEW(unit, Symbol);
-  *symbol = (Symbol){kind, at, name, unit->file->home};
+  *symbol = (Symbol){kind, at, name, at->home};
   return symbol;
 }
 
@@ -109,23 +106,13 @@ Symbol *cu_declare_member(Unit *unit, Record *record, SymbolKind kind, const Tok
   return record->members = symbol;
 }
 
-/* Namespaces are flattened, which is only right while no two of them share a name. */
 static Symbol *declare_global(Unit *unit, Symbol *symbol) {
   Name *name = symbol->name;
   if (cu_in_prelude(unit, symbol->at)) return name->builtin = symbol;
-  const Symbol *other = name->global ? name->global : name->builtin;
-  if (!name->global && other && other->home) other = NULL;
-  bool is_alias = other && other->kind == SYMBOL_TYPE && symbol->kind == SYMBOL_TYPE &&
-                  cu_same_type(other->type, symbol->type);
-  bool is_operator = strncmp(name->text, "operator ", strlen("operator ")) == 0;
-  name->global = symbol;
-  if (!other || is_alias || is_operator || (other->home == symbol->home && !other->failure))
-    return symbol;
-
-  name->global = new_symbol(unit, SYMBOL_REFUSED, symbol->at, name);
-  name->global->failure =
-      cu_failure(unit, symbol->at, "one name in two namespaces is not supported");
-  return symbol;
+  Symbol **link = &name->global;
+  for (; *link && (*link)->home != symbol->home; link = &(*link)->rival) cu_spend(unit, 1);
+  if (*link) symbol->rival = (*link)->rival;
+  return *link = symbol;
 }
 
 static bool in_record_scope(const Frame *frame) {
@@ -153,48 +140,25 @@ void cu_declare_type(Unit *unit, const Token *at, Name *name, const Type *type) 
   declare(unit, SYMBOL_TYPE, at, name, type);
 }
 
-Symbol *cu_find_member(Unit *unit, const Record *record, const Name *name) {
-  Symbol *member = record->members;
-  for (; member && member->name != name; member = member->next) cu_spend(unit, 1);
-  return member;
-}
-
 Symbol *cu_find_innermost(Unit *unit, const Token *at, const Name *name) {
   const Frame *frame = unit->frame;
-  if (in_record_scope(frame)) return cu_find_member(unit, frame->record, name);
-  if (!frame->instance) return cu_in_prelude(unit, at) ? name->builtin : name->global;
-  if (!name->local || name->local->frame != frame) return NULL;
+  if (in_record_scope(frame)) {
+    Symbol *member = frame->record->members;
+    for (; member && member->name != name; member = member->next) cu_spend(unit, 1);
+    return member;
+  }
+  if (!frame->instance && cu_in_prelude(unit, at)) return name->builtin;
+  if (!frame->instance) {
+    Symbol *symbol = name->global;
+    for (; symbol && symbol->home != at->home; symbol = symbol->rival) cu_spend(unit, 1);
+    return symbol;
+  }
+  if (!cu_find_local(unit, name)) return NULL;
   for (Symbol *local = frame->locals; local != frame->scope_start; local = local->next) {
     cu_spend(unit, 1);
     if (local->name == name) return local;
   }
   return NULL;
-}
-
-static Symbol *find_global(const Unit *unit, const Name *name) {
-  return name->global && !cu_in_prelude(unit, unit->token) ? name->global : name->builtin;
-}
-
-Symbol *cu_find(Unit *unit, const Name *name) {
-  if (name->local && name->local->frame == unit->frame) return name->local;
-  for (const Record *record = unit->frame->record; record; record = record->outer) {
-    Symbol *member = cu_find_member(unit, record, name);
-    if (member) return member;
-  }
-  return find_global(unit, name);
-}
-
-Symbol *cu_find_qualified(Unit *unit, const Token *first, const Token **last) {
-  const Token *word = first + cu_is(first, "::");
-  *last = word;
-  if (word->kind != TOKEN_WORD) return NULL;
-  Symbol *symbol = word == first ? cu_find(unit, word->name) : find_global(unit, word->name);
-  for (; cu_is(word + 1, "::") && word[2].kind == TOKEN_WORD; *last = word += 2) {
-    const Record *record = symbol && symbol->kind == SYMBOL_TYPE ? symbol->type->record : NULL;
-    cu_spend(unit, 1);
-    symbol = record ? cu_find_member(unit, record, word[2].name) : find_global(unit, word[2].name);
-  }
-  return symbol;
 }
 
 Symbol *cu_open_scope(Unit *unit) {
@@ -208,4 +172,21 @@ void cu_close_scope(Unit *unit, Symbol *outer) {
   for (; frame->locals != frame->scope_start; frame->locals = frame->locals->next)
     frame->locals->name->local = frame->locals->shadowed;
   frame->scope_start = outer;
+}
+
+/* The frame is in the arena, since the locals of one that fails go on pointing to it. */
+Bookmark cu_visit(Unit *unit, Frame frame, const Token *token) {
+  Bookmark bookmark = {unit->frame, unit->token, unit->stop};
+  unit->frame = memcpy(CU_NEW(unit, Frame), &frame, sizeof frame);
+  unit->token = token;
+  unit->stop = NULL;
+  return bookmark;
+}
+
+void cu_return(Unit *unit, Bookmark bookmark) {
+  unit->frame->scope_start = NULL;
+  cu_close_scope(unit, NULL);
+  unit->frame = bookmark.frame;
+  unit->token = bookmark.token;
+  unit->stop = bookmark.stop;
 }

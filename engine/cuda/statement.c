@@ -57,25 +57,56 @@ static Statement *parse_branch(Unit *unit, Statement *parent, Flow *condition) {
   return block;
 }
 
-static bool starts_declaration(Unit *unit) {
-  const Token *last;
+bool cu_starts_declaration(Unit *unit) {
   if (!cu_starts_type(unit, unit->token)) return false;
-  cu_find_qualified(unit, unit->token, &last);
-  if (last->name->specifier & ~(unsigned)SPECIFIER_BASIC) return true;
-  return !cu_is(last + 1, "(") || cu_among(last + 2, "* &");
+  Lookup found = cu_look_up(unit, unit->token);
+  if (found.word->name->specifier & ~(unsigned)SPECIFIER_BASIC) return true;
+  return !cu_among(found.end, "( {") || (cu_is(found.end, "(") && cu_among(found.end + 1, "* &"));
+}
+
+const Token *cu_skip_statement(Unit *unit, const Token *first) {
+  const Token *token = first;
+  cu_descend(unit, first);
+  if (cu_is(first, "if")) {
+    token = cu_skip_statement(unit, cu_skip(unit, first + 1 + cu_is(first + 1, "constexpr")));
+    if (cu_is(token, "else")) token = cu_skip_statement(unit, token + 1);
+  } else if (cu_among(first, "for while switch")) {
+    token = cu_skip_statement(unit, cu_skip(unit, first + 1));
+  } else {
+    if (cu_is(first, "do")) token = cu_skip_statement(unit, first + 1);
+    while (!cu_is(first, "{") && !cu_among(token, "; }") && token->kind != TOKEN_END)
+      token = cu_skip(unit, token);
+    if (cu_is(token, "}") || token->kind == TOKEN_END) cu_fail(unit, token, "expected a statement");
+    token = cu_skip(unit, token);
+  }
+  cu_ascend(unit);
+  return token;
 }
 
 static Value parse_test(Unit *unit) {
-  if (starts_declaration(unit))
+  if (cu_starts_declaration(unit))
     cu_fail(unit, unit->token, "a declaration in a condition is not supported");
   return cu_parse_expression(unit);
 }
 
+/* The other branch is not read at all. */
+static Statement *parse_chosen_branch(Unit *unit, const Token *at, bool first) {
+  Statement *taken = cu_list(unit, at), parent = {0};
+  if (first) taken = parse_branch(unit, &parent, NULL);
+  if (!first) unit->token = cu_skip_statement(unit, unit->token);
+  if (!cu_accept(unit, "else")) return taken;
+  if (first) unit->token = cu_skip_statement(unit, unit->token);
+  return first ? taken : parse_branch(unit, &parent, NULL);
+}
+
 static Statement *parse_if(Unit *unit, const Token *at) {
-  cu_accept(unit, "constexpr");
+  bool is_constexpr = cu_accept(unit, "constexpr");
   cu_expect(unit, "(");
   Value condition = cu_condition(unit, parse_test(unit));
   cu_expect(unit, ")");
+  if (is_constexpr && !condition.constant)
+    cu_fail(unit, at, "the condition of 'if constexpr' must be a constant");
+  if (is_constexpr) return parse_chosen_branch(unit, at, condition.integer);
   Statement *statement = cu_statement(unit, STATEMENT_IF, at, condition.code);
   statement->body = parse_branch(unit, statement, condition.flow);
   if (cu_accept(unit, "else")) statement->otherwise = parse_branch(unit, statement, condition.flow);
@@ -121,15 +152,30 @@ static const Token *body_end(Unit *unit, const Token *token) {
   return token + token->span;
 }
 
-static void parse_loop_parts(Unit *unit, Statement *loop) {
+static Statement *parse_simple(Unit *unit);
+
+/* The declaration of the element is next. */
+static Statement *parse_range_body(Unit *unit, Statement *loop, const Token *body) {
+  Statement *block = cu_list(unit, body), *last = NULL;
+  block->kind = STATEMENT_BLOCK;
+  Symbol *outer = cu_open_scope(unit);
+  cu_add_statement(block, &last, parse_simple(unit));
+  unit->token = body;
+  cu_add_statement(block, &last, parse_branch(unit, loop, NULL));
+  cu_close_scope(unit, outer);
+  return block;
+}
+
+static void parse_loop_parts(Unit *unit, Statement *loop, const Token *range_body) {
   bool is_for = cu_is(loop->at, "for");
   if (!loop->tests_last) parse_loop_test(unit, loop, is_for ? ";" : ")");
   if (is_for && !cu_accept(unit, ")")) {
     loop->step = take_step(unit, cu_parse_expression(unit).code);
     cu_expect(unit, ")");
   }
-  loop->end = body_end(unit, unit->token);
-  loop->body = parse_branch(unit, loop, NULL);
+  loop->end = body_end(unit, range_body ? range_body : unit->token);
+  loop->body =
+      range_body ? parse_range_body(unit, loop, range_body) : parse_branch(unit, loop, NULL);
   if (!loop->tests_last) return;
   cu_expect(unit, "while");
   cu_expect(unit, "(");
@@ -137,7 +183,7 @@ static void parse_loop_parts(Unit *unit, Statement *loop) {
   cu_expect(unit, ";");
 }
 
-static Statement *parse_loop(Unit *unit, const Token *at) {
+static Statement *parse_loop(Unit *unit, const Token *at, const Token *range_body) {
   Frame *frame = unit->frame, outer = *frame;
   Statement *loop = cu_statement(unit, STATEMENT_LOOP, at, NULL);
   loop->tests_last = cu_is(at, "do");
@@ -147,7 +193,7 @@ static Statement *parse_loop(Unit *unit, const Token *at) {
   frame->control = loop->control = CU_NEW(unit, Flow);
   frame->exited = loop->exited = CU_NEW(unit, Flow);
   cu_feed(unit, outer.control, loop->control);
-  parse_loop_parts(unit, loop);
+  parse_loop_parts(unit, loop, range_body);
   loop->meets |= loop->head.meetings || loop->step.meetings;
   /* A thread that returns in one turn misses the barriers of the next. */
   cu_feed(unit, outer.exited, loop->exited);
@@ -161,7 +207,7 @@ static Statement *parse_loop(Unit *unit, const Token *at) {
 static Statement *parse_simple(Unit *unit) {
   const Token *at = unit->token;
   if (cu_accept(unit, ";") || cu_parse_using(unit)) return cu_list(unit, at);
-  if (starts_declaration(unit)) return cu_parse_declaration(unit);
+  if (cu_starts_declaration(unit)) return cu_parse_declaration(unit);
   /* Each part of `a, b;` is a statement, so that barriers can come between them. */
   Statement *list = cu_list(unit, at), *last = NULL;
   do {
@@ -179,11 +225,13 @@ static Statement *parse_for(Unit *unit, const Token *at) {
   block->kind = STATEMENT_BLOCK;
   Symbol *outer = cu_open_scope(unit);
   cu_expect(unit, "(");
-  const Token *token = unit->token;
-  while (!cu_among(token, "; ) : ?") && token->kind != TOKEN_END) token = cu_skip(unit, token);
-  if (cu_is(token, ":")) cu_fail(unit, at, "range-based 'for' is not supported");
-  cu_add_statement(block, &last, parse_simple(unit));
-  cu_add_statement(block, &last, parse_loop(unit, at));
+  const Token *range_body = cu_is(unit->token, ":") ? cu_skip(unit, unit->token - 1) : NULL;
+  if (cu_accept(unit, ":")) {
+    while (!cu_accept(unit, "(")) cu_add_statement(block, &last, parse_simple(unit));
+  } else {
+    cu_add_statement(block, &last, parse_simple(unit));
+  }
+  cu_add_statement(block, &last, parse_loop(unit, at, range_body));
   cu_close_scope(unit, outer);
   return block;
 }
@@ -203,12 +251,18 @@ static Statement *parse_leap(Unit *unit, const Token *at) {
 static Statement *parse_return(Unit *unit, const Token *at) {
   Frame *frame = unit->frame;
   Instance *instance = frame->instance;
-  bool gives = instance->result->kind != TYPE_VOID && !instance->function->is_constructor;
   Value value = {0};
-  if (gives && cu_is(unit->token, "{"))
+  if (cu_is(unit->token, "{") && !cu_has_auto(instance->result))
     value = cu_parse_temporary(unit, instance->result);
-  else if (gives || !cu_is(unit->token, ";"))
+  else if (!cu_is(unit->token, ";"))
     value = cu_parse_expression(unit);
+  if (cu_has_auto(instance->result))
+    instance->result =
+        cu_deduce_auto(unit, instance->result, value.type ? value.type : cu_basic(TYPE_VOID));
+  if (!instance->result) cu_fail(unit, at, "cannot deduce this 'auto'");
+  bool gives = instance->result->kind != TYPE_VOID && !instance->function->is_constructor;
+  if (gives && !value.type) cu_fail_expected(unit, "an expression");
+  instance->result_flow->lane |= value.lane;
   if (gives) value = cu_convert(unit, value, instance->result);
   if (!gives && value.type && value.type->kind != TYPE_VOID)
     cu_fail(unit, at, "this function returns no value");
@@ -257,7 +311,7 @@ static Statement *parse_unlabelled(Unit *unit) {
   if (cu_is(at, "return")) return parse_return(unit, at);
   if (cu_is(at, "goto")) return parse_goto(unit, at);
   if (cu_is(at, "while")) cu_expect(unit, "(");
-  return cu_among(at, "while do") ? parse_loop(unit, at) : parse_leap(unit, at);
+  return cu_among(at, "while do") ? parse_loop(unit, at, NULL) : parse_leap(unit, at);
 }
 
 static Statement *parse_statement(Unit *unit) {
@@ -268,7 +322,7 @@ static Statement *parse_statement(Unit *unit) {
   Statement *statement = last && cu_is(first, "}") ? cu_list(unit, first) : parse_unlabelled(unit);
   if (!statement) {
     /* Attributes belong to a declaration, and to nothing else. */
-    if (starts_declaration(unit)) unit->token = first;
+    if (cu_starts_declaration(unit)) unit->token = first;
     statement = parse_simple(unit);
   }
   cu_ascend(unit);
@@ -291,9 +345,11 @@ static void declare_this(Unit *unit, const Instance *instance) {
 static void declare_parameters(Unit *unit, Instance *instance) {
   const Function *function = instance->function;
   instance->parameter_flows = cu_allocate(unit, function->count * sizeof(Flow *));
+  for (size_t i = 0; i < function->count; i++) instance->parameter_flows[i] = CU_NEW(unit, Flow);
+  if (function->is_lambda) cu_declare_captures(unit, instance);
   for (size_t i = 0; i < function->count; i++) {
     const Parameter *parameter = &function->parameters[i];
-    Flow *flow = instance->parameter_flows[i] = CU_NEW(unit, Flow);
+    Flow *flow = instance->parameter_flows[i];
     cu_size(unit, parameter->at, instance->parameters[i]);
     if (!parameter->name) continue;
     Symbol *symbol =
@@ -301,30 +357,29 @@ static void declare_parameters(Unit *unit, Instance *instance) {
     /* A helper's integer may well be the caller's thread index. */
     flow->lane = !function->is_kernel && cu_is_integer(symbol->value.type);
   }
-  if (function->has_this || function->is_constructor) declare_this(unit, instance);
+  if ((function->has_this && !function->is_lambda) || function->is_constructor)
+    declare_this(unit, instance);
 }
 
 void cu_parse_body(Unit *unit, Instance *instance) {
   const Function *function = instance->function;
-  const Token *resume = unit->token;
-  Frame frame = {instance, function->record}, *caller = unit->frame;
-  unit->frame = &frame;
-  unit->token = function->body ? function->body : function->at;
+  Bookmark bookmark = cu_visit(unit, (Frame){instance, function->record, function->bindings},
+                               function->body ? function->body : function->at);
   if (function->record) cu_size(unit, function->at, cu_record_type(unit, function->record));
-  if (instance->result->kind != TYPE_VOID) cu_size(unit, function->at, instance->result);
+  if (instance->result->kind != TYPE_VOID && !cu_has_auto(instance->result))
+    cu_size(unit, function->at, instance->result);
   instance->result_flow = CU_NEW(unit, Flow);
   instance->divergent = CU_NEW(unit, Flow);
-  frame.control = instance->jumps = CU_NEW(unit, Flow);
+  unit->frame->control = instance->jumps = CU_NEW(unit, Flow);
   declare_parameters(unit, instance);
   Statement *last = NULL;
   instance->body = cu_list(unit, unit->token);
   if (function->is_constructor)
     cu_add_statement(instance->body, &last, cu_parse_field_initializers(unit));
   if (function->body) cu_add_statement(instance->body, &last, parse_block(unit));
+  if (cu_has_auto(instance->result)) instance->result = cu_basic(TYPE_VOID);
   instance->meets = instance->body->meets;
   if (instance->meets) instance->hidden |= 1 << HIDDEN_VOTE;
   if (instance->meets && instance->label) unit->file->masks_branches = false;
-  cu_close_scope(unit, NULL);
-  unit->frame = caller;
-  unit->token = resume;
+  cu_return(unit, bookmark);
 }

@@ -120,6 +120,46 @@ bool cu_same_type(const Type *a, const Type *b) {
   return a->kind != TYPE_RECORD || a->record == b->record;
 }
 
+bool cu_identical(const Type *a, const Type *b) {
+  if (a->kind != b->kind || a->count != b->count || a->record != b->record ||
+      a->is_const != b->is_const || a->is_volatile != b->is_volatile)
+    return false;
+  return !a->target || cu_identical(a->target, b->target);
+}
+
+bool cu_derives(const Type *derived, const Type *base) {
+  if (derived->kind != TYPE_RECORD || base->kind != TYPE_RECORD) return false;
+  const Record *record = derived->record->base;
+  while (record && record != base->record) record = record->base;
+  return record != NULL;
+}
+
+bool cu_has_auto(const Type *type) {
+  while (type->target) type = type->target;
+  return type->kind == TYPE_AUTO;
+}
+
+static const Type *replace_auto(Unit *unit, const Type *pattern, const Type *type) {
+  if (pattern->kind == TYPE_AUTO)
+    return cu_qualified(unit, type, pattern->is_const || type->is_const, type->is_volatile);
+  if (pattern->kind == TYPE_POINTER && type->kind == TYPE_POINTER)
+    type = type->target;
+  else if (pattern->kind != TYPE_REFERENCE)
+    return NULL;
+  const Type *target = replace_auto(unit, pattern->target, type);
+  if (!target) return NULL;
+  Type *result = copy_of(unit, *cu_pointer(unit, pattern->kind, target, NULL));
+  result->takes_temporaries = pattern->takes_temporaries;
+  return result;
+}
+
+const Type *cu_deduce_auto(Unit *unit, const Type *pattern, const Type *type) {
+  if (pattern->kind != TYPE_REFERENCE)
+    type = type->kind == TYPE_ARRAY ? cu_pointer(unit, TYPE_POINTER, type->target, NULL)
+                                    : cu_qualified(unit, type, false, false);
+  return replace_auto(unit, pattern, cu_fresh(unit, type));
+}
+
 const Type *cu_common_type(const Type *a, const Type *b) {
   TypeKind kind = a->kind > b->kind ? a->kind : b->kind;
   return cu_basic(kind < TYPE_INT ? TYPE_INT : kind);
@@ -148,7 +188,7 @@ static void inherit_traits(Unit *unit, Record *record, const Field *field) {
   const Record *inner = element->kind == TYPE_RECORD ? element->record : &(Record){0};
   record->has_bool |= element->kind == TYPE_BOOL || inner->has_bool;
   record->has_pointer |= element->kind == TYPE_POINTER || inner->has_pointer;
-  record->has_defaults |= field->initializer || inner->has_defaults || inner->constructors;
+  record->has_defaults |= field->initializer || cu_needs_default(unit, element);
   if (inner->depth >= record->depth) record->depth = inner->depth + 1;
   if (record->depth > TYPE_DEPTH_LIMIT) cu_fail(unit, field->at, "this type is too deep");
 }
@@ -225,10 +265,11 @@ const Code *cu_spell_records(Unit *unit) {
   const Code *definitions = file->forward_records;
   for (const Record *record = file->completed; record; record = record->next_completed) {
     if (!record->used) continue;
-    /* The typedef stops the build if the device lays the record out differently from CUDA. */
+    /* Kernels read one struct as another. The typedef stops the build if the device lays the record
+     * out differently from CUDA. */
     cu_append(unit, &definitions,
               cu_code(unit,
-                      "^@ { $} __attribute__((@aligned(@))); "
+                      "^@ { $} __attribute__((@may_alias, aligned(@))); "
                       "typedef char cuda_same_size_as_in_cuda_@[sizeof(@) == @ ? 1 : -1];",
                       record->at, record->spelling, spell_fields(unit, record),
                       record->packed ? "packed, " : "",
@@ -245,5 +286,6 @@ const char *cu_describe(Unit *unit, const Type *type) {
   }
   const char *name = type->kind == TYPE_RECORD ? "struct" : basics[type->kind].cuda;
   if (type->record && type->record->name) name = type->record->name->text;
+  if (type->record && type->record->title) name = type->record->title;
   return cu_format(unit, "%s%.80s", type->is_const ? "const " : "", name);
 }

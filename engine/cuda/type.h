@@ -45,6 +45,7 @@ typedef struct Record Record;
 typedef struct Type {
   TypeKind kind;
   bool is_const, is_volatile; /* an array's are those of its elements */
+  bool takes_temporaries;     /* a reference that is written && */
   int depth;
   const struct Type *target;
   Space *space;   /* of the target of a pointer or reference */
@@ -65,14 +66,19 @@ struct Record {
   const Token *at;
   const Name *name; /* may be NULL */
   const char *spelling;
-  Record *outer;
+  const char *title; /* with its template arguments, if it has any */
+  Record *outer, *base;
+  struct Template *generic;
+  const struct Bindings *arguments; /* of `generic` */
+  const struct Bindings *bindings;  /* the names that its definition sees */
   Symbol *members;
   Field *fields;
   size_t field_count, field_capacity;
   struct Function *constructors;
   const Failure *failure;
   int64_t size, alignment;
-  int lanes; /* of a built-in vector type */
+  int lanes;          /* of a built-in vector type, or 1 for a float of 16 bits */
+  clune_dtype narrow; /* that of such a float, or of a pair of them */
   int depth;
   bool is_union, packed, complete, used;
   bool has_bool, has_pointer, has_defaults;
@@ -98,6 +104,14 @@ const Type *cu_fresh(Unit *unit, const Type *type);
 const Type *cu_element(const Type *type);
 /* Ignores qualifiers and spaces. */
 bool cu_same_type(const Type *a, const Type *b);
+/* Ignores only spaces. */
+bool cu_identical(const Type *a, const Type *b);
+/* Whether the first is a struct that inherits from the second. */
+bool cu_derives(const Type *derived, const Type *base);
+/* Whether `auto` lies under its pointers. */
+bool cu_has_auto(const Type *type);
+/* Replaces `auto` in `pattern` by what a value of `type` has in its place. NULL if it cannot. */
+const Type *cu_deduce_auto(Unit *unit, const Type *pattern, const Type *type);
 
 static inline bool cu_is_integer(const Type *type) {
   return type->kind >= TYPE_BOOL && type->kind <= TYPE_ULONG;

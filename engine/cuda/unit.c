@@ -118,16 +118,34 @@ bool cu_among(const Token *token, const char *words) {
   return false;
 }
 
-void cu_fail(Unit *unit, const Token *at, const char *format, ...) {
+void cu_raise(Unit *unit, const Failure *failure) {
+  unit->failure = *failure;
+  longjmp(*unit->recover, 1);
+}
+
+PRINTF_LIKE(3, 0)
+static Failure make_failure(Unit *unit, const Token *at, const char *format, va_list arguments) {
   char cause[512];
+  vsnprintf(cause, sizeof cause, format, arguments);
+  bool blame_user = cu_in_prelude(unit, at) && unit->user_place.column;
+  return (Failure){blame_user ? unit->user_place : at->place, cu_format(unit, "%s", cause)};
+}
+
+void cu_fail(Unit *unit, const Token *at, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(cause, sizeof cause, format, arguments);
+  Failure failure = make_failure(unit, at, format, arguments);
   va_end(arguments);
-  bool blame_user = cu_in_prelude(unit, at) && unit->user_place.column;
-  unit->failure =
-      (Failure){blame_user ? unit->user_place : at->place, cu_format(unit, "%s", cause)};
-  longjmp(*unit->recover, 1);
+  cu_raise(unit, &failure);
+}
+
+void cu_mismatch(Unit *unit, const Token *at, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  Failure failure = make_failure(unit, at, format, arguments);
+  va_end(arguments);
+  failure.is_mismatch = true;
+  cu_raise(unit, &failure);
 }
 
 const Failure *cu_failure(Unit *unit, const Token *at, const char *cause) {
@@ -140,13 +158,14 @@ void cu_fail_use(Unit *unit, const Token *at, const Name *name, const Failure *f
   const char *cause =
       cu_format(unit, "%.2000s\n%.1000s:%u:%u: note: '%.80s' is needed here", failure->cause,
                 at->place.file, at->place.line, at->place.column, name->text);
-  unit->failure = (Failure){failure->place, cause};
-  longjmp(*unit->recover, 1);
+  bool is_noted = strstr(failure->cause, "is needed here") && strlen(failure->cause) > 600;
+  cu_raise(unit, is_noted ? failure : &(Failure){failure->place, cause});
 }
 
 const Failure *cu_attempt(Unit *unit, void (*action)(Unit *unit, void *data), void *data) {
   jmp_buf here, *outer = unit->recover;
   struct Frame *frame = unit->frame;
+  const Token *stop = unit->stop;
   int depth = unit->depth;
   unit->recover = &here;
   if (setjmp(here) == 0) {
@@ -156,6 +175,7 @@ const Failure *cu_attempt(Unit *unit, void (*action)(Unit *unit, void *data), vo
   }
   unit->recover = outer;
   unit->frame = frame;
+  unit->stop = stop;
   unit->depth = depth;
   return memcpy(CU_NEW(unit, Failure), &unit->failure, sizeof(Failure));
 }

@@ -22,6 +22,7 @@ typedef struct Place {
 typedef struct Failure {
   Place place;
   const char *cause;
+  bool is_mismatch; /* one that C++ lets rule out a template, rather than be an error */
 } Failure;
 
 /* The spelling of a token, stored once, with all that it currently stands for. */
@@ -31,6 +32,9 @@ typedef struct Name {
   struct Name *next;
   struct Macro *macro;
   Symbol *local, *global, *builtin;
+  const struct Name *alias; /* of a namespace */
+  bool names_template, names_namespace;
+  bool opened;            /* a namespace that a `using` has named */
   const Failure *skipped; /* why a file-scope declaration of it was left out */
   unsigned specifier;     /* its Specifier bit, if it is such a keyword */
 } Name;
@@ -45,12 +49,19 @@ typedef enum TokenKind {
   TOKEN_MACRO_END /* where the named macro may be expanded again */
 } TokenKind;
 
+typedef struct Namespace {
+  const Name *name;
+  const struct Namespace *outer;
+} Namespace;
+
 typedef struct Token {
   Name *name;
+  const Namespace *home; /* NULL outside any */
   Place place;
   uint32_t span; /* from an opening bracket to its partner */
   TokenKind kind;
   bool spaced, starts_line, painted;
+  bool joined;           /* a > that is the first half of a >> */
   bool unrolled, packed; /* by a #pragma */
 } Token;
 
@@ -72,6 +83,7 @@ struct Unit {
   Tokens tokens;              /* the prelude's, then the user's, preprocessed */
   size_t prelude_tokens;      /* how many are the prelude's */
   const Token *token;         /* the parser's cursor */
+  const Token *stop;          /* the > that ends the template arguments in hand */
   Place user_place;           /* blamed for what fails inside the prelude */
   const char *missing_header; /* the first "header" that was skipped */
   bool in_directive;          /* integers are 64 bits wide in #if */
@@ -101,6 +113,8 @@ Name *cu_name(Unit *unit, const char *text);
 void cu_push(Unit *unit, Tokens *tokens, Token token);
 
 _Noreturn void cu_fail(Unit *unit, const Token *at, const char *format, ...) PRINTF_LIKE(3, 4);
+_Noreturn void cu_mismatch(Unit *unit, const Token *at, const char *format, ...) PRINTF_LIKE(3, 4);
+_Noreturn void cu_raise(Unit *unit, const Failure *failure);
 /* A failure to keep for later. */
 const Failure *cu_failure(Unit *unit, const Token *at, const char *cause);
 /* For a use of `name`, whose declaration failed with `failure`. */
@@ -137,7 +151,9 @@ void cu_define(Unit *unit, const Token *line);
 void cu_expand(Unit *unit, const Token *tokens, size_t count, Tokens *output);
 /* Appends to unit->tokens. */
 void cu_preprocess(Unit *unit, const char *source, size_t length, const char *file);
-/* Sets every span, and appends TOKEN_END. */
+/* Makes two tokens of each >>, which may close two lists of template arguments. */
+void cu_split_shifts(Unit *unit, Tokens *tokens);
+/* Does that, sets every span, and appends TOKEN_END. */
 void cu_pair_brackets(Unit *unit, Tokens *tokens);
 
 /* code.c: output as a tree, so that wrapping costs nothing and parts can be decided late. */

@@ -19,31 +19,18 @@ Symbol *cu_declare_local(Unit *unit, const Token *at, Name *name, const Type *ty
   return symbol;
 }
 
-/* Replaces `auto` in `pattern` by what `type` has in its place. */
-static const Type *deduce(Unit *unit, const Token *at, const Type *pattern, const Type *type) {
-  if (pattern->kind == TYPE_AUTO)
-    return cu_qualified(unit, type, pattern->is_const || type->is_const, type->is_volatile);
-  if (pattern->kind == TYPE_POINTER && type->kind == TYPE_POINTER)
-    type = type->target;
-  else if (pattern->kind != TYPE_REFERENCE)
-    cu_fail(unit, at, "cannot deduce this 'auto'");
-  return cu_pointer(unit, pattern->kind, deduce(unit, at, pattern->target, type), NULL);
-}
-
 /* The value has the variable's complete type. Its code is NULL if there is no initialiser. */
 static Value parse_initial_value(Unit *unit, const Declarator *declarator) {
-  const Type *type = declarator->type, *base = type;
-  while (base->target) base = base->target;
-  if (base->kind != TYPE_AUTO)
+  const Type *type = declarator->type;
+  if (!cu_has_auto(type))
     return cu_among(unit->token, "= { (") ? cu_parse_initializer(unit, type)
                                           : cu_default_value(unit, declarator->at, type);
-  cu_expect(unit, "=");
+  const char *close = cu_accept(unit, "{") ? "}" : cu_accept(unit, "(") ? ")" : NULL;
+  if (!close) cu_expect(unit, "=");
   Value value = cu_parse_assignment(unit);
-  if (type->kind != TYPE_REFERENCE) {
-    value = cu_decay(unit, value);
-    value.type = cu_qualified(unit, value.type, false, false);
-  }
-  type = deduce(unit, declarator->at, type, value.type);
+  if (close) cu_expect(unit, close);
+  type = cu_deduce_auto(unit, type, value.type);
+  if (!type) cu_fail(unit, declarator->at, "cannot deduce this 'auto'");
   value = cu_convert(unit, value, type);
   value.type = type;
   return value;
@@ -81,7 +68,11 @@ static Statement *declare_private(Unit *unit, const Specifiers *specifiers,
     cu_fail(unit, at, "a reference needs an initialiser");
   Symbol *symbol = cu_declare_local(unit, at, declarator->name, initial.type, flow);
   keep_if_constant(symbol, &initial);
+  cu_give_slot(unit, symbol, initial);
   flow->lane = initial.lane;
+  flow->array = initial.array;
+  if (initial.type->kind == TYPE_REFERENCE)
+    symbol->value.array = initial.array, symbol->value.lane = initial.lane;
   flow->origin = initial.origin;
   cu_feed(unit, initial.flow, flow);
   /* Small arrays are often read as vectors, which CUDA's own placement allows. */
@@ -188,6 +179,7 @@ static void declare_shared(Unit *unit, const Specifiers *specifiers, const Decla
     cu_fail(unit, declarator->at, "a __shared__ variable cannot have an initialiser");
   Symbol *symbol = declare_stored(unit, SYMBOL_SHARED, declarator, declarator->type);
   symbol->is_dynamic = specifiers->flags & SPECIFIER_EXTERN;
+  symbol->owner = unit->frame->instance ? unit->frame->instance->function : NULL;
   if (symbol->is_dynamic) return;
   cu_size(unit, declarator->at, declarator->type);
   Instance *instance = unit->frame->instance;
@@ -195,7 +187,7 @@ static void declare_shared(Unit *unit, const Specifiers *specifiers, const Decla
   cu_append(unit, &instance->shared, cu_shared_declaration(unit, symbol));
   symbol->kind = SYMBOL_VALUE;
   symbol->value = (Value){symbol->at, symbol->type, cu_code(unit, "@", symbol->spelling),
-                          cu_space(unit, REGION_SHARED)};
+                          cu_space(unit, REGION_SHARED), .array = symbol->at};
 }
 
 static void declare_static(Unit *unit, const Specifiers *specifiers, const Declarator *declarator) {
@@ -254,6 +246,8 @@ Statement *cu_parse_declaration(Unit *unit) {
   do {
     Declarator declarator = cu_parse_declarator(unit, &specifiers);
     if (!declarator.name || declarator.owner) cu_fail(unit, declarator.at, "expected a plain name");
+    if (specifiers.flags & SPECIFIER_CONSTEXPR)
+      declarator.type = cu_qualified(unit, declarator.type, true, false);
     bool is_table = specifiers.flags & SPECIFIER_STATIC && declarator.type->is_const &&
                     declarator.type->kind == TYPE_ARRAY;
     if (unit->frame->instance && !(specifiers.flags & STORED) && !is_table)
@@ -283,11 +277,14 @@ void cu_place_variable(Unit *unit, Symbol *symbol) {
   if (*bytes > (int64_t)1 << 40) cu_fail(unit, symbol->at, "the variables are too large");
 }
 
-/* Every translation of a function shares the variables that it declares. */
+/* Every translation of a function shares the variables that it declares. Each function that a
+ * template gives has its own. */
 static size_t shared_index(Unit *unit, const Token *at, Symbol *symbol) {
   FileScope *file = unit->file;
   size_t index = 0;
-  while (index < file->shared_count && file->shared[index]->at != symbol->at) index++;
+  while (index < file->shared_count &&
+         (file->shared[index]->at != symbol->at || file->shared[index]->owner != symbol->owner))
+    index++;
   if (index == COUNT_OF(file->shared))
     cu_fail(unit, at, "more than %zu __shared__ variables outside kernels are not supported",
             index);
@@ -316,6 +313,7 @@ const Code *cu_hidden_list(Unit *unit, uint64_t mask, bool declared) {
 static Value use_hidden(Unit *unit, const Token *at, Symbol *symbol) {
   Instance *instance = unit->frame->instance;
   if (!instance) cu_fail(unit, at, "'%.80s' is not a constant", symbol->name->text);
+  cu_need_run_time(unit, at);
   bool shared = symbol->kind == SYMBOL_SHARED;
   Region region = shared                            ? REGION_SHARED
                   : symbol->block == CUDA_CONSTANTS ? REGION_CONSTANT
@@ -328,7 +326,8 @@ static Value use_hidden(Unit *unit, const Token *at, Symbol *symbol) {
   const Code *code = cu_code(unit, "(*($)((@char *)@ + @))",
                              pointer_to(unit, symbol->type, region, NULL), cu_space_keyword(region),
                              hidden_name(unit, index), cu_number(unit, (uint64_t)symbol->offset));
-  return (Value){at, symbol->type, code, cu_space(unit, region)};
+  return (Value){at, symbol->type, code, cu_space(unit, region),
+                 .array = shared ? symbol->at : NULL};
 }
 
 Value cu_use_symbol(Unit *unit, const Token *at, Symbol *symbol) {
@@ -337,6 +336,7 @@ Value cu_use_symbol(Unit *unit, const Token *at, Symbol *symbol) {
   Value value = symbol->value;
   value.at = at;
   if (value.variable) value.lane = value.variable->lane, value.origin = value.variable->origin;
+  if (value.variable && value.variable->array) value.array = value.variable->array;
   if (symbol->kind == SYMBOL_VALUE) return value;
   if (value.constant) return cu_integer(unit, at, symbol->type->kind, value.integer);
   /* One constant cannot be named in another's initialiser in C, but its value can. */
@@ -345,6 +345,7 @@ Value cu_use_symbol(Unit *unit, const Token *at, Symbol *symbol) {
                    .real = value.real, .is_real = value.is_real};
   if (!unit->frame->instance)
     cu_fail(unit, at, "'%.80s' is not a constant number", symbol->name->text);
+  cu_need_run_time(unit, at);
   cu_place_variable(unit, symbol);
   return (Value){at, symbol->type, cu_code(unit, "@", symbol->spelling),
                  cu_space(unit, REGION_CONSTANT)};

@@ -5,7 +5,6 @@
 #include "io/pieces.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -47,24 +46,6 @@ static void swap_bytes(void *parts, size_t count, size_t size) {
   for (size_t i = 0; size == 8 && i < count; i++) longs[i] = __builtin_bswap64(longs[i]);
 }
 
-static float half_value(uint16_t half) {
-  int exponent = half >> 10 & 31, fraction = half & 1023;
-  float size = fraction ? NAN : INFINITY;
-  if (exponent == 0)
-    size = (float)fraction * 0x1p-24F;
-  else if (exponent < 31)
-    size = ldexpf((float)(fraction + 1024), exponent - 25);
-  return half & 0x8000 ? -size : size;
-}
-
-static void widen_halves(unsigned char *parts, size_t count) {
-  for (size_t i = count; i-- > 0;) {
-    uint16_t half = 0;
-    memcpy(&half, parts + i * sizeof half, sizeof half);
-    memcpy(parts + i * sizeof(float), &(float){half_value(half)}, sizeof(float));
-  }
-}
-
 static void narrow_doubles(unsigned char *parts, size_t count) {
   for (size_t i = 0; i < count; i++) {
     double value = 0;
@@ -76,10 +57,9 @@ static void narrow_doubles(unsigned char *parts, size_t count) {
 static clune_status fill_piece(void *data, void *elements, size_t count) {
   Source *source = data;
   const NpyHeader *header = &source->header;
-  TRY(read_bytes(source, elements, count * header->stored_size));
+  TRY(read_bytes(source, elements, count * dtype_size(header->dtype)));
   size_t parts = dtype_is_complex(header->dtype) ? 2 : 1;
-  if (header->swapped) swap_bytes(elements, count * parts, header->stored_size / parts);
-  if (header->stored_size < dtype_size(header->dtype)) widen_halves(elements, count);
+  if (header->swapped) swap_bytes(elements, count * parts, dtype_size(header->dtype) / parts);
   if (source->narrows) narrow_doubles(elements, count * parts);
   unsigned char *bytes = elements;
   for (size_t i = 0; header->dtype == CLUNE_BOOL && i < count; i++) bytes[i] = bytes[i] != 0;
@@ -103,7 +83,7 @@ static clune_status read_array(Source *source, clune_dtype dtype, clune_array **
   clune_context *context = source->stream->context;
   TRY(read_header(source));
   clune_dtype stored = source->header.dtype;
-  if (dtype == CLUNE_AUTO) dtype = stored;
+  if (dtype == CLUNE_AUTO) dtype = dtype_computed(stored);
   if (dtype_needs_float64(stored) && !context->info.float64 && dtype_real(dtype) != CLUNE_FLOAT32)
     return FAIL(&context->error, CLUNE_UNSUPPORTED,
                 "'%s' holds %s, which this device lacks: load it with dtype = \"%s\"",
@@ -155,7 +135,7 @@ static clune_status write_piece(void *data, void *elements, size_t count) {
   return CLUNE_OK;
 }
 
-clune_status npy_save(FileWriter *writer, clune_array *array) {
+static clune_status write_npy(FileWriter *writer, clune_array *array) {
   Text header = {0};
   npy_header_write(&header, array->dtype, &array->layout.shape);
   clune_status status = text_check(&header, &array->context->error);
@@ -163,4 +143,17 @@ clune_status npy_save(FileWriter *writer, clune_array *array) {
   text_free(&header);
   TRY(status);
   return pieces_read(array, write_piece, &(Sink){writer, dtype_size(array->dtype)});
+}
+
+clune_status npy_save(FileWriter *writer, clune_array *array) {
+  clune_array *stored = NULL;
+  TRY(npy_as_stored(array, &stored));
+  clune_status status = write_npy(writer, stored);
+  clune_array_release(stored);
+  return status;
+}
+
+clune_status npy_as_stored(clune_array *array, clune_array **stored) {
+  if (array->dtype == CLUNE_BFLOAT16) return clune_astype(array, CLUNE_FLOAT32, stored);
+  return clune_view(array, stored);
 }

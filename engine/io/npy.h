@@ -14,5 +14,7 @@ typedef struct NpyStream {
 } NpyStream;
 
 clune_status npy_read(const NpyStream *stream, clune_dtype dtype, clune_array **result);
+/* The format has no bfloat16, which is stored as the float32 that holds it exactly. */
+clune_status npy_as_stored(clune_array *array, clune_array **stored);
 
 #endif

@@ -90,13 +90,10 @@ static clune_status parse_descr(Parser *parser) {
   int64_t size = 0;
   header->dtype = CLUNE_AUTO;
   if (letter && accept_size(&rest, &size) && rest.at == rest.end)
-    header->dtype = *code == 'f' && size == 2
-                        ? CLUNE_FLOAT32
-                        : dtype_of((clune_kind)(letter - kind_letters), (size_t)size);
+    header->dtype = dtype_of((clune_kind)(letter - kind_letters), (size_t)size);
   if (header->dtype == CLUNE_AUTO)
     return REFUSE(parser, "holds %s ('%s'): only bool, integer, float and complex arrays load",
                   foreign_dtype_name(*code), descr);
-  header->stored_size = (size_t)size;
   header->swapped = (descr[0] == '<' || descr[0] == '>') && descr[0] != HOST_ORDER;
   return CLUNE_OK;
 }
@@ -180,7 +177,7 @@ clune_status npy_header_parse(const char *bytes, size_t length, uint64_t file_si
                   "is damaged: its header promises more elements than an array may have, and it "
                   "holds %" PRIu64 " bytes",
                   held);
-  uint64_t promised = (uint64_t)shape_size(&header->shape) * header->stored_size;
+  uint64_t promised = (uint64_t)shape_size(&header->shape) * dtype_size(header->dtype);
   if (promised <= held) return CLUNE_OK;
   return REFUSE(&parser,
                 "is truncated: its header promises %" PRIu64

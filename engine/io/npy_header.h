@@ -9,8 +9,7 @@
 enum { NPY_HEADER_LIMIT = 65536 + 10 };
 
 typedef struct NpyHeader {
-  clune_dtype dtype;  /* float32 for float16 */
-  size_t stored_size; /* of an element in the file */
+  clune_dtype dtype; /* float32 for float16 */
   bool swapped, fortran_order;
   clune_shape shape;
   size_t data_offset;

@@ -336,9 +336,12 @@ clune_status npz_save(FileWriter *writer, const char *const *names, clune_array 
   TRY(load_zip(&zip, &context->error));
   Member *members = calloc(count, sizeof *members);
   if (!members) return NO_MEMORY(context);
-  for (size_t i = 0; i < count; i++) members[i].array = arrays[i];
-  clune_status status = write_members(&zip, writer, names, members, count, compressed);
+  clune_status status = CLUNE_OK;
+  for (size_t i = 0; i < count && !status; i++)
+    status = npy_as_stored(arrays[i], &members[i].array);
+  if (!status) status = write_members(&zip, writer, names, members, count, compressed);
   for (size_t i = 0; i < count; i++) {
+    clune_array_release(members[i].array);
     text_free(&members[i].header);
     free(members[i].elements);
   }

@@ -234,7 +234,7 @@ static clune_status store_cell(Reader *reader, size_t column, void *element) {
     *(double *)element = decimal_value(&decimal);
   else if (dtype == CLUNE_FLOAT32)
     *(float *)element = (float)decimal_value(&decimal);
-  else if (dtype_is_complex(dtype))
+  else if (dtype_is_inexact(dtype))
     clune_scalar_store(clune_real(decimal_value(&decimal)), dtype, element, NULL);
   else if (!store_integer(&decimal, dtype, element))
     return REFUSE_CELL(reader, column, "%s cannot hold '%s'; pass another dtype", dtype_name(dtype),

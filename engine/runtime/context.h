@@ -17,6 +17,7 @@ typedef struct Traits {
   /* NVIDIA's compiler with GPU-shaped kernels: inline PTX works, warps have 32 lanes, and a group
    * that has started keeps running, so a later one may wait for it. */
   bool nvidia;
+  bool nvidia_compiler; /* whatever the shape */
   Quirks quirks;
   bool unified_memory;
   bool checks_memory; /* Oclgrind: blocks are exactly as large as asked, and never reused */

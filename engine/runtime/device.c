@@ -77,6 +77,7 @@ static void ask_abilities(Query *query, Device *device) {
   device->traits.unified_memory = unified;
   device->traits.gpu_shaped = device->info.type != CLUNE_DEVICE_CPU;
   device->traits.nvidia = strstr(device->info.platform, "NVIDIA") != NULL;
+  device->traits.nvidia_compiler = device->traits.nvidia;
   device->traits.quirks = quirks_of(&device->info);
   device->traits.checks_memory = strstr(device->info.platform, "Oclgrind") != NULL;
 }

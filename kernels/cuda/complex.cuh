@@ -1,5 +1,18 @@
-/* complex<float> and complex<double>, as PyCUDA, CuPy and Thrust have them. The parser picks the
- * struct; a name that ends in 2 makes kernels take it as a vector, and so take complex arrays. */
+/* complex<float> and complex<double>, as PyCUDA, CuPy and Thrust have them. A source may use the
+ * names in the namespace for its own ends. */
+namespace library {
+template <class T> struct __align__(2 * sizeof(T)) complex {
+  static_assert(is_floating_point_v<T>, "'complex' is supported for float and double only");
+  typedef T value_type;
+  T x, y;
+  complex(T re = 0, T im = 0) : x(re), y(im) {}
+  T real() const { return x; }
+  T imag() const { return y; }
+  void real(T re) { x = re; }
+  void imag(T im) { y = im; }
+};
+}
+
 #define ARITHMETIC(Z, T, sign, both, left, right)           \
   Z operator sign(Z a, Z b) { return both; }                \
   Z operator sign(Z a, T b) { return left; }                \
@@ -8,14 +21,7 @@
   Z &operator sign##=(Z &a, T b) { a = a sign b; return a; }
 
 #define COMPLEX(Z, T, f)                                                                    \
-  struct __align__(2 * sizeof(T)) Z {                                                       \
-    T x, y;                                                                                 \
-    Z(T re = 0, T im = 0) : x(re), y(im) {}                                                 \
-    T real() const { return x; }                                                            \
-    T imag() const { return y; }                                                            \
-    void real(T re) { x = re; }                                                             \
-    void imag(T im) { y = im; }                                                             \
-  };                                                                                        \
+  typedef complex<T> Z;                                                                     \
   Z __quotient(Z a, Z b) {                                                                  \
     T##2 z = cuCdiv##f(make_##T##2(a.x, a.y), make_##T##2(b.x, b.y));                       \
     return Z(z.x, z.y);                                                                     \
@@ -48,9 +54,5 @@ COMPLEX(__complex_double2, double, )
 #undef COMPLEX
 #undef ARITHMETIC
 
-/* A source may use the names in this namespace for its own ends, also in a namespace of its own. */
-namespace library {
-typedef __complex_float2 complex;
-}
 #define _M_re x
 #define _M_im y

@@ -1,8 +1,15 @@
 /* The fast, rounding, conversion and bit intrinsics. */
+/* Only NVIDIA's native functions keep the bounds that CUDA promises. */
+#if __CLUNE_NVIDIA__
 #define FAST(name) __opencl__(native_##name) float __##name##f(float);
-FAST(exp) FAST(exp10) FAST(log) FAST(log2) FAST(log10) FAST(sin) FAST(cos) FAST(tan)
-#undef FAST
 __opencl__(native_divide) float __fdividef(float, float);
+#else
+#define FAST(name) __opencl__(name) float __##name##f(float);
+float __fdividef(float x, float y) { return x / y; }
+#endif
+FAST(exp) FAST(exp10) FAST(log) FAST(log2) FAST(log10) FAST(sin) FAST(cos) FAST(tan) FAST(exp2)
+#undef FAST
+float __tanhf(float x) { return tanhf(x); }
 __opencl__(pow) float __powf(float, float);
 void __sincosf(float x, float *sine, float *cosine) { *sine = __sinf(x), *cosine = __cosf(x); }
 float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
@@ -27,6 +34,7 @@ NEAREST(d, double)
 #undef NEAREST
 __opencl__(rsqrt) float __frsqrt_rn(float);
 __opencl__(fma) float __fmaf_rn(float, float, float);
+__opencl__(fma) float __fmaf_ieee_rn(float, float, float);
 __opencl__(fma) double __fma_rn(double, double, double);
 
 #define CONVERSION(name, From, To, builtin)       \

@@ -1,15 +1,12 @@
-/* Barriers, fences, atomics and the block as a cooperative group. */
+/* Barriers, fences and atomics. */
 const int warpSize = 32;
 
 __opencl__(CUDA_BARRIER) void __syncthreads();
 __opencl__(CUDA_BLOCK_FENCE) void __threadfence_block();
-__opencl__(cuda_device_fence) void __threadfence();
-__opencl__(cuda_device_fence) void __threadfence_system();
+__opencl__(__CLUNE_FENCE__) void __threadfence();
+__opencl__(__CLUNE_FENCE__) void __threadfence_system();
 
 void syncthreads() { __syncthreads(); }
-
-/* Waiting for the whole block includes waiting for the warp. */
-void __syncwarp(unsigned = 0xffffffff) { __syncthreads(); }
 
 #define ATOMICS(T, prefix)                           \
   __opencl__(prefix##_add) T atomicAdd(T *, T);      \
@@ -94,22 +91,3 @@ int __syncthreads_count(int said) {
 
 int __syncthreads_or(int said) { return __syncthreads_count(said) != 0; }
 int __syncthreads_and(int said) { return __syncthreads_count(!said) == 0; }
-
-struct thread_block {
-  static void sync() { __syncthreads(); }
-  static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
-  static unsigned num_threads() { return size(); }
-  static unsigned thread_rank() {
-    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-  }
-  static dim3 group_index() { return blockIdx; }
-  static dim3 thread_index() { return threadIdx; }
-  static dim3 group_dim() { return blockDim; }
-  static dim3 dim_threads() { return blockDim; }
-};
-
-/* The block is the only group that can be made. */
-typedef thread_block thread_group;
-thread_block this_thread_block() { return {}; }
-void sync(thread_block) { __syncthreads(); }
-void synchronize(thread_block) { __syncthreads(); }

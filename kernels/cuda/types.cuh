@@ -2,7 +2,6 @@
  * kernel uses is translated. `__opencl__(f)` marks a function that is OpenCL's built-in f. */
 #define __CUDACC__ 1
 #define __NVCC__ 1
-#define __CUDA_ARCH__ 600
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0
 #define CUDA_VERSION 12000
@@ -85,11 +84,7 @@ typedef uint64_t uint_least64_t, uint_fast16_t, uint_fast32_t, uint_fast64_t, ui
   name##1 make_##name##1(T x) { return {x}; }                               \
   name##2 make_##name##2(T x, T y) { return {x, y}; }                       \
   name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }               \
-  name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }       \
-  LOADS(T) LOADS(name##2) LOADS(name##4)
-#define LOADS(T)                        \
-  T __ldg(const T *at) { return *at; } \
-  void __stwb(T *at, T value) { *at = value; }
+  name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 VECTORS(char, signed char)
 VECTORS(uchar, unsigned char)
 VECTORS(short, short)
@@ -101,13 +96,17 @@ VECTORS(ulong, unsigned long)
 VECTORS(float, float)
 VECTORS(double, double)
 #undef VECTORS
-#undef LOADS
+
+template <class T> struct __itself { typedef T type; };
+template <class T> T __ldg(const T *at) { return *at; }
+template <class T> void __stwb(T *at, typename __itself<T>::type value) { *at = value; }
 
 /* These differ only in their hints to the cache. */
 #define __ldca __ldg
 #define __ldcg __ldg
 #define __ldcs __ldg
 #define __ldlu __ldg
+#define __ldcv __ldg
 #define __stcg __stwb
 #define __stcs __stwb
 #define __stwt __stwb
@@ -153,4 +152,6 @@ void *memset(void *to, int byte, size_t count) {
 #define assert(condition) \
   ((void)((condition) || printf("%s:%d: assertion failed: %s\n", __FILE__, __LINE__, #condition)))
 #define __builtin_expect(value, expected) (value)
+#define __builtin_unreachable() ((void)0)
+#define __trap() assert(!"__trap")
 #define __builtin_assume(condition) ((void)0)

@@ -20,39 +20,38 @@ static clune_status translate(const char *source, CudaProgram *program) {
 static const struct {
   const char *cause, *source;
 } refusals[] = {
-    {"templates", "\ntemplate <class T> __global__ void k(T *p) {}"},
-    {"templates",
-     "\ntemplate <int N = (1 > 0)> __device__ int f(int x) { return N; }\n" KERNEL("f(n);")},
-    {"templates", "\ntemplate <class T> struct Box { T x; };\n" KERNEL("Box<int> b;")},
-    {"templates", "__device__ int f(int) { return 1; }\ntemplate <class T> __device__ int f(T) { "
-                  "return 2; }\n" KERNEL("f(*p);")},
-    {"templates", KERNEL("\nthrust::pair<float, int> z;")},
+    {"device_ptr", KERNEL("\nthrust::device_ptr<float> z;")},
+    {"too deeply", "\ntemplate <int N> struct A { A<N + 1> a; };" KERNEL("A<0> a;")},
+    {"too deeply",
+     "\ntemplate <int N> __device__ int f() { return f<N + 1>(); }" KERNEL("f<0>();")},
+    {"both 'int' and 'float'",
+     "template <class T> __device__ void f(T, T) {}" KERNEL("\nf(n, *p);")},
+    {"too small",
+     "template <int N> struct A {\nstatic_assert(N > 1, \"too small\"); };" KERNEL("A<1> a;")},
+    {"variadic templates", "\ntemplate <class... T> __device__ void f(T... t) {}" KERNEL("f(n);")},
+    {"constant", "\nconstexpr int f() { for (;;); }" KERNEL("float a[f()];")},
     {"textures", "texture<float, 2> image;" KERNEL("\n*p = tex2D(image, 0, 0);")},
     {"textures", "\n__global__ void k(cudaTextureObject_t image) {}"},
-    {"warp shuffles", "#define DOWN(x) __shfl_##down(x, 1)\n" KERNEL("*p = DOWN(*p);")},
-    {"warp votes", KERNEL("\nn = __ballot_sync(~0u, n);")},
     {"inline PTX", KERNEL("\nasm volatile(\"exit;\");")},
     {"device-side launches", "__global__ void child() {}" KERNEL("\nchild<<<1, 1>>>();")},
-    {"cooperative groups",
-     KERNEL("\nauto tile = cg::tiled_partition<32>(cg::this_thread_block());")},
-    {"half-precision", "\n__global__ void k(half *p) {}"},
+    {"grid", KERNEL("\ncooperative_groups::this_grid().sync();")},
+    {"tensor cores", KERNEL("\nnvcuda::wmma::fill_fragment(n, 0);")},
     {"cuRAND", KERNEL("\ncurandState state;")},
     {"allocations", KERNEL("\np = new float[n];")},
     {"'__dadd_ru' is not", KERNEL("\n*p = __dadd_ru(*p, 1);")},
     {"needs a pointer here", KERNEL("\nprintf(\"%s\", n);")},
     {"recursion", "__device__ int f(int n) {\nreturn n ? f(n - 1) : 0; }" KERNEL("f(n);")},
     {"function pointers", "\ntypedef float (*Map)(float);\n" KERNEL("Map f;")},
-    {"lambdas", KERNEL("\nauto f = [] { return 1; };")},
     {"bit-fields", "\nstruct S { int x : 3; };\n" KERNEL("S s;")},
     {"#pragma pack",
      "#pragma pack(push, 1)\nstruct S { char c; int x; };\n#pragma pack(pop)\n" KERNEL("S s;")},
     {"alignment on a typedef", "\ntypedef struct { int x; } S __align__(16);" KERNEL("S s;")},
-    {"inheritance", "struct A {};\nstruct B : A {};" KERNEL("B b;")},
+    {"inheritance", "struct A {}; struct C {};\nstruct B : A, C {};" KERNEL("B b;")},
     {"virtual", "struct A {\n__device__ virtual void f(); };" KERNEL("A a;")},
     {"destructors", "struct A { int *p;\n__device__ ~A() { *p = 1; } };" KERNEL("A a;")},
     {"copy constructors", "struct A {\n__device__ A(const A &) {} };" KERNEL("A a;")},
-    {"two namespaces",
-     "namespace a { const int N = 1; }\nnamespace b { const int N = 2; }" KERNEL("n = a::N;")},
+    {"two namespaces", "namespace a { const int N = 1; } namespace b { const int N = 2; }"
+                       "using namespace a; using namespace b;" KERNEL("\nn = N;")},
     {"defined twice",
      "enum E { A }; __device__ int f(int) { return 1; }\n__device__ int f(E) { return 2; }" KERNEL(
          "f(A);")},
@@ -69,8 +68,7 @@ static const struct {
     {"beside a union", "union M { float *p; int n; };\n__global__ void k(M m) {}"},
     {"more than 1024", "struct M { float *p[2000]; };\n__global__ void k(M m) {}"},
     {"float and double only", KERNEL("\ncomplex<int> z;")},
-    {"templates", "\ntemplate <class T> struct complex { T x; };" KERNEL("complex<float> z;")},
-    {"overloaded kernels", "__global__ void k() {}\n__global__ void k(int) {}"},
+    {"'k' is overloaded", "__global__ void k() {}\n__global__ void k(int) {}"},
     {"pointer at file scope", "\n__device__ float *table;" KERNEL("*p = *table;")},
     {"'static'", KERNEL("\nstatic int calls;")},
     {"host function", "\nfloat f() { return 1; }\n" KERNEL("f();")},
@@ -83,21 +81,24 @@ static const struct {
     {"'goto'", KERNEL("if (threadIdx.x)\ngoto end; __syncthreads(); end:;")},
     {"nested labels",
      KERNEL("\nswitch (threadIdx.x) { case 0: if (n) { case 1: __syncthreads(); } }")},
-    {"barrier after", KERNEL("\nn = threadIdx.x && __syncthreads_or(n);")},
     {"expected ';'", "\xEF\xBB\xBF/* \xC3\xA9 */ #define A \\\r\n"
                      "\r\n#line 2\r\n" KERNEL("n = 1")},
 };
 
 static void refuses_by_name_and_line(void **state) {
   (void)state;
+  int wrong = 0;
   for (size_t i = 0; i < COUNT_OF(refusals); i++) {
     CudaProgram program;
     clune_status status = translate(refusals[i].source, &program);
     cuda_free(&program);
     if (status != CLUNE_BUILD || strncmp(error.message, "k.cu:2:", strlen("k.cu:2:")) != 0 ||
-        !strstr(error.message, refusals[i].cause))
-      fail_msg("%s\ngave: %s", refusals[i].source, status ? error.message : "no error");
+        !strstr(error.message, refusals[i].cause)) {
+      print_error("%s\ngave: %s\n", refusals[i].source, status ? error.message : "no error");
+      wrong++;
+    }
   }
+  assert_int_equal(wrong, 0);
 }
 
 static void detects_cuda_outside_comments(void **state) {
@@ -161,8 +162,7 @@ static void masks_branches_on_request_unless_that_would_refuse(void **state) {
   (void)state;
   static const char *const sources[] = {
       KERNEL("if (n) __syncthreads();"), KERNEL("if (512 > 256) __syncthreads();"),
-      KERNEL("again: if (n) __syncthreads(); if (n--) goto again;"),
-      KERNEL("if (n) n = *p && __syncthreads_or(n);")};
+      KERNEL("again: if (n) __syncthreads(); if (n--) goto again;")};
   for (size_t i = 0; i < COUNT_OF(sources); i++) {
     CudaProgram program;
     CudaRequest request = {sources[i], strlen(sources[i]), "k.cu", .masks_branches = true};

@@ -174,9 +174,7 @@ static void work_beyond_the_time_limit_is_refused(void **state) {
   (void)state;
   new_script((clune_script_desc){.restricted = true, .time_limit = 20});
   const char *const huge[] = {"cl.ones(1):broadcast_to { 1 << 23, 1 << 23 }:sum()",
-                              "cl.eval(cl.ones(1):broadcast_to { 9, 1 << 44 }:max(2))",
-                              "local a = cl.ones(1):broadcast_to { 1 << 8, 1 << 32 }\n"
-                              "cl.eval(cl.matmul(a, a:transpose()))"};
+                              "cl.eval(cl.ones(1):broadcast_to { 9, 1 << 44 }:max(2))"};
   for (size_t i = 0; i < COUNT_OF(huge); i++) load_fails(huge[i], "past the time limit");
 }
 

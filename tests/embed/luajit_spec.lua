@@ -53,6 +53,10 @@ describe("the LÖVE example", function()
       quote(T.root), quote(folder .. "screenshot.lua")), nil, game)
     variables.SCREENSHOT, variables.XDG_DATA_HOME = game .. "/shot.png", game
     variables.SDL_VIDEODRIVER = "x11"
+    -- LÖVE loads the system's C++ library first, which is too old for a driver that brings its own.
+    local own = (os.getenv("OCL_ICD_VENDORS") or "") .. "/../../../lib/libstdc++.so.6"
+    local file = io.open(own)
+    if file then variables.LD_PRELOAD = file:close() and own end
     run({ "xvfb-run", "-a", "-s", "-screen 0 800x600x24", "love", game }, variables)
     local shot = cl.load(variables.SCREENSHOT)
     assert.same({ 512, 768 }, { table.unpack(shot.shape, 1, 2) })

@@ -27,7 +27,7 @@ foreach(parser npy table)
     OUTPUT ${program}
     COMMAND ${CLUNE_FUZZ_COMPILER} -std=c11 -D_XOPEN_SOURCE=700 -O1 -g1
             -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-            -I${engine} -I${engine}/include ${sources} -lxxhash -o ${program}
+            -I${engine} -I${engine}/include ${sources} -lxxhash -lm -o ${program}
     DEPENDS ${sources} ${headers}
     VERBATIM)
   add_custom_target(fuzzer_${parser} ALL DEPENDS ${program})

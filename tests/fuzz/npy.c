@@ -15,7 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     return 0;
   }
   assert(dtype_valid(header.dtype) && header.data_offset <= length);
-  assert((size_t)shape_size(&header.shape) <= (length - header.data_offset) / header.stored_size);
+  assert((size_t)shape_size(&header.shape) <=
+         (length - header.data_offset) / dtype_size(header.dtype));
 
   Text text = {0};
   npy_header_write(&text, header.dtype, &header.shape);

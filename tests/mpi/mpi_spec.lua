@@ -87,7 +87,9 @@ describe("clune.mpi", function()
 
   local is_pocl = #cl.devices() == 1 and cl.device().platform:find("Portable")
   ;(is_pocl and it or pending)("gives a machine's devices to its ranks in turn", function()
-    local code = "io.write(('%d %s\\n'):format(mpi.rank, cl.device().name))"
+    -- Newer versions of PoCL call these two cpu-minimal and cpu.
+    local code = "local name = cl.device().name:gsub('^cpu%-minimal', 'basic'):gsub('^cpu', 'pthread') "
+      .. "io.write(('%d %s\\n'):format(mpi.rank, name))"
     local result = run_code(3, code, { POCL_DEVICES = "basic pthread", CLUNE_DEVICE = false })
     assert_lines(result, 2, "[02] basic")
     assert_lines(result, 1, "1 pthread")

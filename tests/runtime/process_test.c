@@ -92,7 +92,7 @@ static void a_killed_builder_holds_nobody_up(void **state) {
   assert_int_equal(WTERMSIG(status_of(start_child(die_while_writing))), SIGXFSZ);
   clune_cache_info info;
   assert_int_equal(clune_cache_describe(scratch, &info, NULL), CLUNE_OK);
-  assert_true(info.entries == 0 && info.bytes == 1000);
+  assert_true(info.entries == 0 && info.bytes == 0);
   assert_passes(compute);
   assert_passes(compute_from_the_cache);
 }

@@ -32,6 +32,11 @@ describe("CUDA C", function()
   for _, name in ipairs { "pointers", "types", "structs", "places" } do
     it("has C++'s " .. name, function() run_checks("language", name) end)
   end
+  for _, name in ipairs { "functions", "classes", "constants" } do
+    it("has templates and their " .. name, function() run_checks("templates", name) end)
+  end
+  it("has half", function() run_checks("halves", "halves") end)
+  it("has __nv_bfloat16", function() run_checks("halves", "bfloats") end)
   it("has the maths library", function() run_checks("library", "maths") end)
   it("stands in for helper_math.h", function() run_checks("headers", "vectors") end)
   it("has complex<float>", function() run_checks("headers", "complexes") end)
@@ -195,9 +200,9 @@ end)
 describe("a CUDA refusal", function()
   it("quotes the user's line, and spares the file's other kernels", function()
     local source = "__global__ void good(int *p) { *p = 1; }\n__global__ void bad(int *p) {\n"
-      .. "  *p = __shfl_down_sync(~0u, *p, 1);\n}"
+      .. "  *p = clock();\n}"
     T.assert_error(function() cl.kernel { source = source, name = "bad" } end,
-      ":3:", "warp shuffles", "*p = __shfl_down_sync(~0u, *p, 1);")
+      ":3:", "clock", "*p = clock();")
     local out = cl.zeros(1, "int32")
     cl.kernel { source = source, name = "good" }(1, out)
     assert.equal(1, out[1])

@@ -228,7 +228,11 @@ describe("readouts", function()
       frame:text("name " .. frame.index, "text")
       frame:text("flag", cl.array(true))
     end)
-    session:step()
+    -- Whatever is built on first use is built by now.
+    for _ = 1, 4 do
+      session:step()
+      cl.sync()
+    end
     local slow = cl.zeros(1, "float32")
     cl.each(1, function()
       local x = 0.5
@@ -238,7 +242,7 @@ describe("readouts", function()
     local earlier = slow:fetch()
     session:step()
     assert.is_false(earlier:ready())
-    for _ = 3, 700 do
+    for _ = 6, 700 do
       session:step()
       cl.sync()
     end

@@ -14,7 +14,8 @@ static bool takes_vectors(const Plan *plan, const Step *step) {
   if (step->kind == STEP_CALL) return step->routine->vectors;
   if (step->kind == STEP_GATHER) return false;
   clune_dtype dtype = step_operand_dtype(plan, step);
-  if (step->kind == STEP_CAST) return !dtype_is_complex(dtype) && !dtype_is_complex(step->dtype);
+  if (step->kind == STEP_CAST)
+    return cast_takes_vectors(&plan->context->traits, dtype, step->dtype);
   if (plan->context->traits.gpu_shaped && operation_table[step->op].rule & COSTLY) return false;
   return spelling_takes_vectors(step->op, dtype);
 }
@@ -55,6 +56,9 @@ void codegen_functions(const Plan *plan, Text *text) {
   write_lookups(plan, text);
   for (const Step *step = plan->steps; step < plan->steps + plan->used.steps; step++) {
     if (step->kind == STEP_CALL) include_routine(plan, step, text);
+    if (step->kind == STEP_CAST &&
+        (dtype_is_narrow(step->dtype) || dtype_is_narrow(step_operand_dtype(plan, step))))
+      spell_narrow_functions(&speller, takes_vectors(plan, step) ? plan->width : 1);
     if (step->kind == STEP_OP || step->kind == STEP_TOTAL)
       spell_function(&speller, step->op, step_operand_dtype(plan, step),
                      takes_vectors(plan, step) ? plan->width : 1);

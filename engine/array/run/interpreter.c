@@ -1,5 +1,6 @@
 /* The interpreter for a dtype T holds every value as a T, so it also takes the dtypes that a T
- * holds exactly: bool, and the parts of a complex T. Loads and stores convert any dtype. */
+ * holds exactly: bool, the parts of a complex T, and floats of 16 bits. Loads and stores convert
+ * any dtype. */
 #include "array/run/interpreter.h"
 
 #include "array/run/spelling.h"
@@ -46,7 +47,13 @@ static clune_dtype variant_dtype(clune_dtype dtype, int variant) {
 }
 
 static bool holds(clune_dtype dtype, clune_dtype other) {
-  return other == dtype || other == CLUNE_BOOL || other == dtype_real(dtype);
+  return dtype_computed(other) == dtype || other == CLUNE_BOOL || other == dtype_real(dtype);
+}
+
+/* No operation takes floats of 16 bits, so the two opcodes that round to them are free ones: those
+ * of operations on the parts of a T, where T is real. */
+static int rounding_opcode(clune_dtype narrow) {
+  return DO_FIRST_OP + VARIANTS * (int)(narrow - CLUNE_FLOAT16) + 2;
 }
 
 /* 0 if the interpreter for `dtype` lacks the operation. Of the operations on a complex dtype's
@@ -68,7 +75,7 @@ static clune_dtype choose_dtype(const Plan *plan) {
     if (step->kind == STEP_OP && step->op == CLUNE_COMPLEX) return step->dtype;
     if (step->kind == STEP_OP && step_operand_dtype(plan, step) != CLUNE_BOOL)
       return step_operand_dtype(plan, step);
-    if (found != usual && step->dtype != CLUNE_BOOL) found = step->dtype;
+    if (found != usual && step->dtype != CLUNE_BOOL) found = dtype_computed(step->dtype);
   }
   return found == CLUNE_BOOL ? usual : found;
 }
@@ -136,6 +143,8 @@ static Instruction encode_step(const Plan *plan, const Step *step, clune_dtype d
     code = opcode(dtype, step->op, step_operand_dtype(plan, step));
   else if (step->dtype == CLUNE_BOOL)
     code = DO_TO_BOOL;
+  else if (dtype_is_narrow(step->dtype) && holds(dtype, step->dtype))
+    code = rounding_opcode(step->dtype);
   else if (step->dtype != dtype && step->dtype == dtype_real(dtype))
     code = DO_TO_REAL;
   return (Instruction){(cl_uchar)code, (cl_uchar)step->operands[0], (cl_uchar)step->operands[1],
@@ -231,6 +240,11 @@ static void write_interpreter(Text *text, const void *data) {
       spell_function(&speller, op, operands, 1);
       write_operation_case(&cases, dtype, op, operands);
     }
+  spell_narrow_functions(&speller, 1);
+  for (clune_dtype other = CLUNE_BOOL; other < CLUNE_DTYPE_END; other++)
+    if (dtype_is_narrow(other) && holds(dtype, other))
+      text_format(&cases, " \\\n  case %d: return %s(%s(a));", rounding_opcode(other),
+                  dtype_table[other].coding.load, dtype_table[other].coding.store);
   text_format(text, "#define OPERATION_CASES%s\n", text_string(&cases));
   text->failed |= cases.failed;
   text_free(&cases);

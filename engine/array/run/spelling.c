@@ -6,6 +6,7 @@
 extern const char embedded_array_complex_cl[];
 extern const char embedded_array_float_division_cl[];
 extern const char embedded_array_integer_division_cl[];
+extern const char embedded_array_narrow_cl[];
 
 static const char LANE_MARK[] = "each ";
 
@@ -119,11 +120,56 @@ static clune_dtype truncation_dtype(clune_dtype to) {
   return dtype_size(to) < 4 ? CLUNE_INT32 : to;
 }
 
+void spell_narrow_functions(Speller *speller, int width) {
+  if (!speller->narrow) text_add(speller->text, embedded_array_narrow_cl);
+  if (!speller->narrow_vectors && width > 1)
+    text_format(speller->text, "NARROW_FUNCTIONS(%d)\n", width);
+  speller->narrow = true;
+  speller->narrow_vectors |= width > 1;
+}
+
+/* Whether a float32 cannot hold every value. */
+static bool outgrows_float(clune_dtype dtype) {
+  return dtype_needs_float64(dtype) || (dtype_is_integer(dtype) && dtype_size(dtype) >= 4);
+}
+
+bool cast_takes_vectors(const Traits *traits, clune_dtype from, clune_dtype to) {
+  if (dtype_is_complex(from) || dtype_is_complex(to)) return false;
+  if (!dtype_is_narrow(from) && !dtype_is_narrow(to)) return true;
+  return !traits->gpu_shaped && !outgrows_float(from);
+}
+
+static void spell_widening(Text *text, const char *value, clune_dtype from, clune_dtype to,
+                           int width) {
+  char loaded[192];
+  snprintf(loaded, sizeof loaded, "%s%.0d(%s)", dtype_table[from].coding.load,
+           width > 1 ? width : 0, value);
+  spell_cast(text, loaded, dtype_computed(from), to, width);
+}
+
+static void spell_narrowing(Text *text, const char *value, clune_dtype from, clune_dtype to,
+                            int width) {
+  text_format(text, "%s%.0d(", dtype_table[to].coding.store, width > 1 ? width : 0);
+  if (outgrows_float(from))
+    text_format(text, "odd_float_of_%s(%s%s)",
+                dtype_is_inexact(from) ? "double"
+                : from == CLUNE_UINT64 ? "ulong"
+                                       : "long",
+                value, dtype_is_complex(from) ? ".x" : "");
+  else
+    spell_cast(text, value, from, dtype_computed(to), width);
+  text_add(text, ")");
+}
+
 void spell_cast(Text *text, const char *value, clune_dtype from, clune_dtype to, int width) {
   TypeName source = dtype_kernel_type(from, width), target = dtype_kernel_type(to, width);
   const char *real = dtype_is_complex(from) ? ".x" : "";
   if (from == to)
     text_add(text, value);
+  else if (dtype_is_narrow(from))
+    spell_widening(text, value, from, to, width);
+  else if (dtype_is_narrow(to))
+    spell_narrowing(text, value, from, to, width);
   else if (to == CLUNE_BOOL && dtype_is_complex(from))
     text_format(text, "(uchar)any(%s != (%s)0)", value, source.text);
   else if (to == CLUNE_BOOL)

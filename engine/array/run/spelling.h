@@ -10,6 +10,7 @@
 typedef struct Speller {
   Text *text;
   const Traits *traits;
+  bool narrow, narrow_vectors;
   bool helpers[CLUNE_DTYPE_END];
   bool functions[CLUNE_OP_END][CLUNE_DTYPE_END];
 } Speller;
@@ -20,7 +21,11 @@ bool spelling_takes_vectors(clune_op op, clune_dtype dtype);
 /* Defines fused_NAME_DTYPE over `width` lanes, unless it is there already. */
 void spell_function(Speller *speller, clune_op op, clune_dtype dtype, int width);
 
-/* An expression that converts `value`. Complex dtypes take one lane at a time. */
+/* Defines what spell_cast needs for floats of 16 bits, unless it is there already. */
+void spell_narrow_functions(Speller *speller, int width);
+
+bool cast_takes_vectors(const Traits *traits, clune_dtype from, clune_dtype to);
+/* An expression that converts `value`. */
 void spell_cast(Text *text, const char *value, clune_dtype from, clune_dtype to, int width);
 
 /* A type that moves elements of this size, whatever their dtype. */

@@ -138,10 +138,11 @@ typedef struct clune_launch_desc {
 
 typedef enum clune_argument_kind {
   CLUNE_ARGUMENT_ARRAY,
-  CLUNE_ARGUMENT_SCALAR, /* converted to the parameter's type; a complex one fills a float2 */
-  CLUNE_ARGUMENT_VECTOR, /* `count` clune_scalar at `data`, each converted */
-  CLUNE_ARGUMENT_BYTES,  /* `count` bytes at `data`, as the kernel lays them out */
-  CLUNE_ARGUMENT_SCRATCH /* `count` bytes of local memory */
+  CLUNE_ARGUMENT_SCALAR,  /* converted to the parameter's type; a complex one fills a float2 */
+  CLUNE_ARGUMENT_VECTOR,  /* `count` clune_scalar at `data`, each converted */
+  CLUNE_ARGUMENT_BYTES,   /* `count` bytes at `data`, as the kernel lays them out */
+  CLUNE_ARGUMENT_SCRATCH, /* `count` bytes of local memory */
+  CLUNE_ARGUMENT_NULL     /* a null pointer */
 } clune_argument_kind;
 
 typedef struct clune_argument {
@@ -169,6 +170,11 @@ static inline clune_argument clune_vector_argument(const clune_scalar *values, s
 
 static inline clune_argument clune_bytes_argument(const void *bytes, size_t count) {
   clune_argument argument = {CLUNE_ARGUMENT_BYTES, NULL, clune_bool(false), bytes, count};
+  return argument;
+}
+
+static inline clune_argument clune_null_argument(void) {
+  clune_argument argument = {CLUNE_ARGUMENT_NULL, NULL, clune_bool(false), NULL, 0};
   return argument;
 }
 

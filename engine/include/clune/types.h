@@ -56,21 +56,24 @@ typedef enum clune_kind {
   CLUNE_KIND_COMPLEX
 } clune_kind;
 
-/* Columns: enumerator, name, kind, bytes, OpenCL C type of an element or of its two parts. */
-#define CLUNE_DTYPE_TABLE(ROW)                                      \
-  ROW(CLUNE_BOOL, "bool", CLUNE_KIND_BOOL, 1, "uchar")              \
-  ROW(CLUNE_INT8, "int8", CLUNE_KIND_SIGNED, 1, "char")             \
-  ROW(CLUNE_UINT8, "uint8", CLUNE_KIND_UNSIGNED, 1, "uchar")        \
-  ROW(CLUNE_INT16, "int16", CLUNE_KIND_SIGNED, 2, "short")          \
-  ROW(CLUNE_UINT16, "uint16", CLUNE_KIND_UNSIGNED, 2, "ushort")     \
-  ROW(CLUNE_INT32, "int32", CLUNE_KIND_SIGNED, 4, "int")            \
-  ROW(CLUNE_UINT32, "uint32", CLUNE_KIND_UNSIGNED, 4, "uint")       \
-  ROW(CLUNE_INT64, "int64", CLUNE_KIND_SIGNED, 8, "long")           \
-  ROW(CLUNE_UINT64, "uint64", CLUNE_KIND_UNSIGNED, 8, "ulong")      \
-  ROW(CLUNE_FLOAT32, "float32", CLUNE_KIND_FLOAT, 4, "float")       \
-  ROW(CLUNE_FLOAT64, "float64", CLUNE_KIND_FLOAT, 8, "double")      \
-  ROW(CLUNE_COMPLEX64, "complex64", CLUNE_KIND_COMPLEX, 8, "float") \
-  ROW(CLUNE_COMPLEX128, "complex128", CLUNE_KIND_COMPLEX, 16, "double")
+/* Columns: enumerator, name, kind, bytes, OpenCL C type that stores an element or its two parts.
+ * Floats of 16 bits are computed as float32. Rows are only ever appended. */
+#define CLUNE_DTYPE_TABLE(ROW)                                          \
+  ROW(CLUNE_BOOL, "bool", CLUNE_KIND_BOOL, 1, "uchar")                  \
+  ROW(CLUNE_INT8, "int8", CLUNE_KIND_SIGNED, 1, "char")                 \
+  ROW(CLUNE_UINT8, "uint8", CLUNE_KIND_UNSIGNED, 1, "uchar")            \
+  ROW(CLUNE_INT16, "int16", CLUNE_KIND_SIGNED, 2, "short")              \
+  ROW(CLUNE_UINT16, "uint16", CLUNE_KIND_UNSIGNED, 2, "ushort")         \
+  ROW(CLUNE_INT32, "int32", CLUNE_KIND_SIGNED, 4, "int")                \
+  ROW(CLUNE_UINT32, "uint32", CLUNE_KIND_UNSIGNED, 4, "uint")           \
+  ROW(CLUNE_INT64, "int64", CLUNE_KIND_SIGNED, 8, "long")               \
+  ROW(CLUNE_UINT64, "uint64", CLUNE_KIND_UNSIGNED, 8, "ulong")          \
+  ROW(CLUNE_FLOAT32, "float32", CLUNE_KIND_FLOAT, 4, "float")           \
+  ROW(CLUNE_FLOAT64, "float64", CLUNE_KIND_FLOAT, 8, "double")          \
+  ROW(CLUNE_COMPLEX64, "complex64", CLUNE_KIND_COMPLEX, 8, "float")     \
+  ROW(CLUNE_COMPLEX128, "complex128", CLUNE_KIND_COMPLEX, 16, "double") \
+  ROW(CLUNE_FLOAT16, "float16", CLUNE_KIND_FLOAT, 2, "ushort")          \
+  ROW(CLUNE_BFLOAT16, "bfloat16", CLUNE_KIND_FLOAT, 2, "ushort")
 
 #define CLUNE_ENUMERATOR(enumerator, ...) enumerator,
 

@@ -34,6 +34,10 @@ clune_status held_release(Held *held, clune_status status);
 clune_status held_reshape(Held *held, clune_array **array, clune_shape shape);
 clune_status held_flatten(Held *held, clune_array **array);
 clune_status held_cast(Held *held, clune_array **array, clune_dtype dtype);
+/* Floats of 16 bits become what they are computed as. */
+static inline clune_status held_widen(Held *held, clune_array **array) {
+  return held_cast(held, array, dtype_computed((*array)->dtype));
+}
 clune_status held_slice(Held *held, clune_array **array, int64_t start, int64_t count);
 /* `*array` is the first operand. */
 clune_status held_unary(Held *held, clune_array **array, clune_op op);

@@ -162,16 +162,19 @@ static clune_status frequencies(clune_context *context, int64_t count, double sp
   if (spacing == 0 || !isfinite(spacing))
     return INVALID(context, "the spacing must be finite and not 0");
   if (dtype_kind(dtype) != CLUNE_KIND_FLOAT)
-    return INVALID(context, "the dtype must be float32 or float64, got %s", dtype_name(dtype));
+    return INVALID(context, "the dtype must be a float one, such as float32, got %s",
+                   dtype_name(dtype));
   Signal steps = {0};
   clune_array *shifted = NULL;
   TRY(clune_range(context, clune_integer(real ? 0 : -(count / 2)),
-                  clune_integer((count - !real) / 2), clune_integer(1), dtype, &steps.array));
+                  clune_integer((count - !real) / 2), clune_integer(1), dtype_computed(dtype),
+                  &steps.array));
   clune_status status = CLUNE_OK;
   if (!real)
     status = signal_advance(&steps, clune_ifftshift(steps.array, NULL, &shifted), &shifted);
   clune_operand duration = clune_scalar_operand(clune_real((double)count * spacing));
   if (status == CLUNE_OK) status = signal_apply(&steps, CLUNE_DIVIDE, duration);
+  if (status == CLUNE_OK) status = signal_convert(&steps, dtype);
   return array_deliver(status, steps.array, result);
 }
 

@@ -13,7 +13,7 @@ static clune_status check_pair(clune_array *a, clune_array *b) {
 /* Integers are widened before they are multiplied, so that the products are as exact as the sum.
  * They are the last of `held`. */
 static clune_status multiply(Held *held, clune_array *a, clune_array *b,
-                             const clune_reduce_desc *desc) {
+                             const clune_reduce_desc *desc, clune_dtype *wanted) {
   TRY(check_pair(a, b));
   clune_context *context = held->context = a->context;
   if (!shape_equal(&a->layout.shape, &b->layout.shape))
@@ -28,22 +28,46 @@ static clune_status multiply(Held *held, clune_array *a, clune_array *b,
   TRY(held_cast(held, &a, dtype));
   if (dtype_is_complex(dtype)) TRY(held_unary(held, &a, CLUNE_CONJ));
   TRY(held_cast(held, &b, dtype));
+  TRY(held_widen(held, &a));
+  *wanted = dtype;
   return held_binary(held, &a, CLUNE_MULTIPLY, clune_array_operand(b));
+}
+
+/* The products of 16-bit floats are exact, and only their sum is rounded. */
+static clune_status round_sum(Held *held, const clune_reduce_desc *desc, clune_dtype dtype,
+                              clune_array **result) {
+  clune_reduce_desc wide = desc ? *desc : (clune_reduce_desc){0};
+  wide.dtype = CLUNE_AUTO;
+  clune_array *products = held_last(held);
+  TRY(clune_reduce(products, CLUNE_SUM, &wide, held_next(held)));
+  return clune_astype(held_last(held), dtype, result);
 }
 
 clune_status clune_dot(clune_array *a, clune_array *b, const clune_reduce_desc *desc,
                        clune_array **result) {
   Held held = {0};
-  clune_status status = multiply(&held, a, b, desc);
-  if (status == CLUNE_OK) status = clune_reduce(held_last(&held), CLUNE_SUM, desc, result);
+  clune_dtype dtype = CLUNE_AUTO;
+  clune_status status = multiply(&held, a, b, desc, &dtype);
+  if (status == CLUNE_OK) status = result_check(held.context, result);
+  if (status == CLUNE_OK)
+    status = dtype_is_narrow(dtype) ? round_sum(&held, desc, dtype, result)
+                                    : clune_reduce(held_last(&held), CLUNE_SUM, desc, result);
   return held_release(&held, status);
 }
 
 clune_status clune_dot_scalar(clune_array *a, clune_array *b, const clune_reduce_desc *desc,
                               clune_scalar *result) {
   Held held = {0};
-  clune_status status = multiply(&held, a, b, desc);
-  if (status == CLUNE_OK) status = clune_reduce_scalar(held_last(&held), CLUNE_SUM, desc, result);
+  clune_dtype dtype = CLUNE_AUTO;
+  clune_array *rounded = NULL;
+  clune_status status = multiply(&held, a, b, desc, &dtype);
+  if (status == CLUNE_OK && dtype_is_narrow(dtype))
+    status = round_sum(&held, desc, dtype, &rounded);
+  if (status == CLUNE_OK)
+    status = rounded ? clune_reduce_scalar(rounded, CLUNE_SUM,
+                                           &(clune_reduce_desc){.axes = &(clune_axes){0}}, result)
+                     : clune_reduce_scalar(held_last(&held), CLUNE_SUM, desc, result);
+  clune_array_release(rounded);
   return held_release(&held, status);
 }
 
@@ -105,8 +129,9 @@ static clune_status compare(Held *held, const clune_operand *pair, double rtol, 
   clune_array *a = NULL, *b = NULL;
   TRY(as_array(held, pair[0], dtype, &a));
   TRY(as_array(held, pair[1], dtype, &b));
+  TRY(held_widen(held, &b));
   clune_array *allowed = b, *near = a, *finite = b;
-  TRY(held_cast(held, &allowed, inexact));
+  TRY(held_cast(held, &allowed, dtype_computed(inexact)));
   TRY(held_unary(held, &allowed, CLUNE_ABS));
   TRY(held_binary(held, &allowed, CLUNE_MULTIPLY, clune_scalar_operand(clune_real(rtol))));
   TRY(held_binary(held, &allowed, CLUNE_ADD, clune_scalar_operand(clune_real(atol))));

@@ -105,6 +105,9 @@ static clune_status resolve(clune_array *array, clune_reduction kind, const clun
   reduction->working = array->dtype;
   TRY(choose_dtypes(context, given, reduction));
   reduction->wanted = given ? given : reduction->result;
+  reduction->rounded = dtype_is_narrow(reduction->working) ? reduction->working : CLUNE_AUTO;
+  reduction->working = dtype_computed(reduction->working);
+  reduction->result = dtype_computed(reduction->result);
   return CLUNE_OK;
 }
 
@@ -239,7 +242,7 @@ static bool widens(clune_dtype from, clune_dtype to) {
 }
 
 static bool suits_host(const Reduction *reduction, const clune_array *array) {
-  return is_small(array) && !dtype_is_complex(array->dtype) &&
+  return is_small(array) && !dtype_is_complex(array->dtype) && !reduction->rounded &&
          widens(array->dtype, reduction->working);
 }
 
@@ -307,10 +310,20 @@ static clune_status compute(const Reduction *reduction, clune_array *array, clun
   return held_release(&held, compute_shifted(reduction, array, &held, result));
 }
 
+static clune_status compute_widened(Reduction reduction, clune_array *array, Held *held,
+                                    clune_array **result) {
+  TRY(held_cast(held, &array, reduction.rounded));
+  TRY(held_cast(held, &array, reduction.working));
+  reduction.rounded = CLUNE_AUTO;
+  return compute(&reduction, array, result);
+}
+
 static clune_status reduce_to_array(const Reduction *reduction, clune_array *array,
                                     clune_array **result) {
   clune_array *made = NULL;
-  TRY(compute(reduction, array, &made));
+  Held held = {array->context};
+  TRY(reduction->rounded ? held_release(&held, compute_widened(*reduction, array, &held, &made))
+                         : compute(reduction, array, &made));
   if (reduction_locates(reduction->kind))
     made->storage->bounds =
         (Bounds){true, reduction->origin, reduction->origin + reduction->reach.lines.length - 1};

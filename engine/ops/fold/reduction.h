@@ -13,6 +13,7 @@ typedef struct Reduction {
   clune_dtype wanted;  /* what the caller gets */
   double divisor;
   int origin;
+  clune_dtype rounded; /* a float of 16 bits that elements pass through first, or CLUNE_AUTO */
 } Reduction;
 
 static inline bool reduction_spreads(clune_reduction kind) {

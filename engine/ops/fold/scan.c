@@ -101,13 +101,27 @@ static clune_status scan_large(Held *held, Scan scan, clune_array *out, clune_ar
   return scan_fused(&scan, out, result);
 }
 
+static clune_status run_scan(const Scan *scan, const clune_scan_desc *desc, clune_array *out,
+                             clune_array **result);
+
+static clune_status scan_widened(Held *held, Scan scan, const clune_scan_desc *desc,
+                                 clune_array *out, clune_array **result) {
+  clune_dtype narrow = scan.builtin.dtype;
+  TRY(held_cast(held, &scan.array, narrow));
+  scan.builtin.dtype = dtype_computed(narrow);
+  TRY(run_scan(&scan, desc, NULL, held_next(held)));
+  return out ? scan_assign(out, held_last(held)) : clune_astype(held_last(held), narrow, result);
+}
+
 /* Sets `result` only without `out`. */
 static clune_status run_scan(const Scan *scan, const clune_scan_desc *desc, clune_array *out,
                              clune_array **result) {
+  Held held = {scan->array->context};
+  if (dtype_is_narrow(scan->builtin.dtype))
+    return held_release(&held, scan_widened(&held, *scan, desc, out, result));
   int64_t size = clune_array_size(scan->array);
   if (scan->array->context->settings.small_arrays && size > 0 && size <= SMALL_SCAN)
     return scan_small(*scan, desc->axis, out, result);
-  Held held = {scan->array->context};
   return held_release(&held, scan_large(&held, *scan, out, result));
 }
 

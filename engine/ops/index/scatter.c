@@ -180,13 +180,26 @@ static clune_status write_selection(const Selection *selection, clune_operand va
   return held_release(&held, status);
 }
 
+/* The target is updated as float32, so that each element is rounded once. */
+static clune_status update_widened(Held *held, Selection *selection, clune_operand values,
+                                   Update update) {
+  clune_array *target = selection->array;
+  TRY(barrier_check_writable(target));
+  TRY(held_widen(held, &selection->array));
+  TRY(write_selection(selection, values, update));
+  return clune_assign(target, clune_array_operand(selection->array));
+}
+
 static clune_status update_at(clune_array *array, clune_array *indices, clune_operand values,
                               const clune_index_desc *desc, Update update) {
   Selection selection;
   TRY(selection_describe(array, indices, desc, &selection));
   if (update >= LOWER && dtype_is_complex(array->dtype))
     return INVALID(array->context, "the target must be real, got %s", dtype_name(array->dtype));
-  return write_selection(&selection, values, update);
+  if (update == REPLACE || !dtype_is_narrow(array->dtype))
+    return write_selection(&selection, values, update);
+  Held held = {array->context};
+  return held_release(&held, update_widened(&held, &selection, values, update));
 }
 
 clune_status clune_put(clune_array *array, clune_array *indices, clune_operand values,

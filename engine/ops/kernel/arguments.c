@@ -5,6 +5,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { WIDEST_VECTOR = 16 };
 
@@ -51,6 +52,8 @@ static clune_message describe_argument(const clune_argument *argument) {
     message_write(&got, "a list of %zu", argument->count);
   else if (argument->kind == CLUNE_ARGUMENT_BYTES && argument->data)
     message_write(&got, "a string of %zu bytes", argument->count);
+  else if (argument->kind == CLUNE_ARGUMENT_NULL)
+    message_write(&got, "a null pointer");
   else
     message_write(&got, argument->kind == CLUNE_ARGUMENT_SCRATCH ? "scratch memory" : "nothing");
   return got;
@@ -67,6 +70,11 @@ static clune_status mismatch(clune_context *context, const clune_parameter *para
 /* OpenCL has no bool in memory, so kernels take masks as bytes. */
 static bool points_to(const clune_parameter *parameter, clune_dtype dtype) {
   if (parameter->dtype == CLUNE_AUTO || parameter->dtype == dtype) return true;
+  /* Floats of 16 bits may come as their bits, and go as them. */
+  if (dtype == CLUNE_UINT16) return dtype_is_narrow(parameter->dtype);
+  if (dtype_is_narrow(dtype))
+    return parameter->dtype == CLUNE_UINT16 &&
+           (dtype == CLUNE_FLOAT16 || strncmp(parameter->type, "half", strlen("half")) != 0);
   if (dtype == CLUNE_BOOL) return dtype_size(parameter->dtype) == 1;
   return dtype_real(dtype) == parameter->dtype && parameter->width % 2 == 0;
 }
@@ -143,7 +151,9 @@ static clune_status set_one(const clune_kernel *kernel, size_t position,
   clune_context *context = kernel->program->context;
   const clune_parameter *parameter = &kernel->info.parameters[position];
   switch (parameter->kind) {
-  case CLUNE_PARAMETER_POINTER: return check_pointer(context, parameter, argument);
+  case CLUNE_PARAMETER_POINTER:
+    if (argument->kind == CLUNE_ARGUMENT_NULL) return argument_set_memory(kernel, position, NULL);
+    return check_pointer(context, parameter, argument);
   case CLUNE_PARAMETER_VALUE: return set_value(kernel, position, argument);
   case CLUNE_PARAMETER_LOCAL:
     if (argument->kind != CLUNE_ARGUMENT_SCRATCH) return mismatch(context, parameter, argument);

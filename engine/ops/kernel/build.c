@@ -100,10 +100,20 @@ static clune_status fail_with_log(const Sources *sources, const char *log) {
   return status;
 }
 
+static CudaDevice kind_of_device(const clune_context *context) {
+  if (context->traits.checks_memory) return CUDA_ONE_GROUP_AT_A_TIME;
+  if (context->traits.nvidia_compiler) return CUDA_NVIDIA;
+  return context->info.type == CLUNE_DEVICE_CPU ? CUDA_CPU : CUDA_OTHER_DEVICE;
+}
+
 static clune_status translate(const Sources *sources, const char *only, Build *build) {
   Error *error = &sources->context->error;
-  CudaRequest request = {sources->whole.bytes, sources->whole.length, NO_FILE, only,
-                         has_quirk(sources->context, QUIRK_MERGES_BRANCHES)};
+  CudaRequest request = {sources->whole.bytes,
+                         sources->whole.length,
+                         NO_FILE,
+                         only,
+                         has_quirk(sources->context, QUIRK_MERGES_BRANCHES),
+                         kind_of_device(sources->context)};
   clune_status status = cuda_translate(&request, &build->cuda, error);
   if (status != CLUNE_BUILD) return status;
   static const char no_place[] = NO_FILE ":1:1: error: ";
@@ -217,8 +227,17 @@ static Entry make_entry(const Build *build, Signature signature) {
   if (!entry.cuda) return entry;
   entry.name = entry.cuda->name;
   if (entry.cuda->parameter_count < entry.visible) entry.visible = entry.cuda->parameter_count;
-  for (size_t index = 0; index < entry.visible; index++)
-    signature.parameters[index].name = entry.cuda->parameter_names[index];
+  for (size_t index = 0; index < entry.visible; index++) {
+    clune_parameter *parameter = &signature.parameters[index];
+    clune_dtype narrow = entry.cuda->parameter_dtypes[index];
+    parameter->name = entry.cuda->parameter_names[index];
+    if (!narrow) continue;
+    parameter->dtype = narrow;
+    parameter->type =
+        (narrow == CLUNE_FLOAT16
+             ? (const char *[]){"half", "half2"}
+             : (const char *[]){"__nv_bfloat16", "__nv_bfloat162"})[parameter->width == 2];
+  }
   return entry;
 }
 
@@ -301,6 +320,8 @@ clune_status entry_prepare(clune_context *context, const Build *build, Entry *en
   code = read_limits(context, kernel, entry);
   if (code != CL_SUCCESS) clReleaseKernel(kernel);
   TRY(context_check_call(context, code, "clGetKernelWorkGroupInfo"));
+  if (build->cuda.simulates_warps && entry->max_group > CUDA_LARGEST_BLOCK)
+    entry->max_group = CUDA_LARGEST_BLOCK;
   entry->handle = kernel;
   return CLUNE_OK;
 }

@@ -9,6 +9,9 @@ clune_status matrix_batch_of(clune_array *array, bool square, Matrices *matrices
   if (!dtype_is_inexact(array->dtype))
     return INVALID(array->context, "needs floats or complex numbers, got %s",
                    dtype_name(array->dtype));
+  if (dtype_is_narrow(array->dtype))
+    return INVALID(array->context, "%s is too coarse for factors; convert it with astype",
+                   dtype_name(array->dtype));
   *matrices = (Matrices){*shape, 0, shape->dims[shape->ndim - 2], shape->dims[shape->ndim - 1]};
   matrices->batch.ndim -= 2;
   matrices->count = shape_size(&matrices->batch);

@@ -9,8 +9,8 @@ typedef struct Matrices {
   int64_t count, rows, columns;
 } Matrices;
 
-/* Refuses too few axes, a dtype that is no float or complex one, and more than 2^31 - 1 elements in
- * a matrix. */
+/* Refuses too few axes, a dtype that is no float or complex one of 32 bits or more, and more than
+ * 2^31 - 1 elements in a matrix. */
 clune_status matrix_batch_of(clune_array *array, bool square, Matrices *matrices);
 
 /* The batch's shape with up to two more axes; a size of -1 adds none. */

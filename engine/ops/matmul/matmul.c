@@ -64,6 +64,7 @@ static clune_status add_axis(Held *held, clune_array **operand, int axis) {
 static clune_status take_operand(Held *held, clune_array *array, clune_dtype dtype,
                                  int missing_axis, clune_array **operand) {
   TRY(held_cast(held, &array, dtype));
+  TRY(held_widen(held, &array));
   TRY(clune_view(array, held_next(held)));
   *operand = held_last(held);
   return array->layout.shape.ndim == 1 ? add_axis(held, operand, missing_axis) : CLUNE_OK;
@@ -144,9 +145,14 @@ static clune_status multiply(clune_array *a, clune_array *b, Work *work) {
   if (product->depth == 0 || shape_size(&work->shape) == 0)
     return clune_full(work->held.context, &work->shape, clune_bool(false), product->dtype,
                       held_next(&work->held));
-  TRY(take_operand(&work->held, a, product->dtype, 0, &work->left));
-  TRY(take_operand(&work->held, b, product->dtype, 1, &work->right));
-  return suits_reduction(product) ? multiply_by_reduction(work) : multiply_by_blocks(work);
+  clune_dtype dtype = product->dtype;
+  TRY(take_operand(&work->held, a, dtype, 0, &work->left));
+  TRY(take_operand(&work->held, b, dtype, 1, &work->right));
+  product->dtype = dtype_computed(dtype);
+  product->fast |= dtype_is_narrow(dtype); /* TF32 holds every float of 16 bits */
+  TRY(suits_reduction(product) ? multiply_by_reduction(work) : multiply_by_blocks(work));
+  clune_array *sums = held_last(&work->held);
+  return held_cast(&work->held, &sums, dtype);
 }
 
 clune_status clune_matmul(clune_array *a, clune_array *b, clune_array **result) {

@@ -46,6 +46,7 @@ typedef struct Draw {
   Element parameters[2];
   const clune_operand *varying; /* a float32 in place of the first parameter */
   Bounds bounds;
+  const float *most; /* of a draw that is rounded to 16 bits */
 } Draw;
 
 clune_status clune_random_seed(uint64_t *seed, clune_message *why) {
@@ -66,8 +67,8 @@ static clune_status check_draw(Draw *draw) {
   return context_resolve_dtype(draw->context, &draw->dtype);
 }
 
-/* The routine's operands, then its result, then that in the dtype asked for. */
-enum { OPERANDS = 6, NODES = OPERANDS + 2 };
+/* The routine's operands, its result, a limit on that, the lesser, and the dtype asked for. */
+enum { OPERANDS = 6, NODES = OPERANDS + 4 };
 
 /* The seed, the stream and the position, read from the device if a replay moves them on. */
 static clune_status make_state(const Draw *draw, Node **nodes) {
@@ -95,7 +96,11 @@ static clune_status make_nodes(const Draw *draw, Node **nodes) {
   for (int k = draw->varying ? 1 : 0; k < 2; k++)
     TRY(node_scalar(draw->context, distribution->dtype, &draw->parameters[k], &nodes[4 + k]));
   TRY(node_call(&distribution->routine, distribution->dtype, nodes, OPERANDS, &nodes[OPERANDS]));
-  return node_cast(nodes[OPERANDS], draw->dtype, &nodes[NODES - 1]);
+  if (draw->most) {
+    TRY(node_scalar(draw->context, CLUNE_FLOAT32, draw->most, &nodes[OPERANDS + 1]));
+    TRY(node_op(CLUNE_MINIMUM, nodes + OPERANDS, &nodes[OPERANDS + 2]));
+  }
+  return node_cast(nodes[draw->most ? OPERANDS + 2 : OPERANDS], draw->dtype, &nodes[NODES - 1]);
 }
 
 static clune_status finish_draw(const Draw *draw) {
@@ -118,15 +123,25 @@ static clune_status finish_draw(const Draw *draw) {
 static clune_status set_float_parameters(Draw *draw, double *parameters, const char *names) {
   TRY(check_draw(draw));
   if (dtype_kind(draw->dtype) != CLUNE_KIND_FLOAT)
-    return INVALID(draw->context, "the dtype must be float32 or float64, got %s",
+    return INVALID(draw->context, "the dtype must be a float one, such as float32, got %s",
                    dtype_name(draw->dtype));
   for (int k = 0; k < 2; k++) {
-    if (!(fabs(parameters[k]) <= (draw->dtype == CLUNE_FLOAT32 ? FLT_MAX : DBL_MAX)))
-      return INVALID(draw->context, "%s must be finite in %s", names, dtype_name(draw->dtype));
     clune_scalar_store(clune_real(parameters[k]), draw->dtype, &draw->parameters[k], NULL);
-    parameters[k] = clune_scalar_load(draw->dtype, &draw->parameters[k]).real;
+    clune_scalar rounded = clune_scalar_load(draw->dtype, &draw->parameters[k]);
+    if (!isfinite(rounded.real))
+      return INVALID(draw->context, "%s must be finite in %s", names, dtype_name(draw->dtype));
+    clune_scalar_store(rounded, dtype_computed(draw->dtype), &draw->parameters[k], NULL);
+    parameters[k] = rounded.real;
   }
   return CLUNE_OK;
+}
+
+/* The float of 16 bits that comes before one. */
+static float narrow_before(clune_dtype dtype, double value) {
+  uint16_t bits = 0;
+  clune_scalar_store(clune_real(value == 0 ? -0.0 : value), dtype, &bits, NULL);
+  bits = (uint16_t)(value > 0 ? bits - 1 : bits + 1);
+  return (float)clune_scalar_load(dtype, &bits).real;
 }
 
 clune_status clune_random_uniform(clune_context *context, clune_rng *rng, const clune_shape *shape,
@@ -135,10 +150,15 @@ clune_status clune_random_uniform(clune_context *context, clune_rng *rng, const 
   Draw draw = {context, rng, shape, dtype, result};
   double limits[] = {low, high};
   TRY(set_float_parameters(&draw, limits, "low and high"));
-  bool single = draw.dtype == CLUNE_FLOAT32;
+  bool single = draw.dtype != CLUNE_FLOAT64;
   if (limits[0] > limits[1]) return INVALID(context, "low must not be greater than high");
   if (limits[1] - limits[0] > (single ? FLT_MAX : DBL_MAX))
     return INVALID(context, "high - low must be finite in %s", dtype_name(draw.dtype));
+  float most = 0;
+  if (dtype_is_narrow(draw.dtype) && limits[0] < limits[1]) {
+    most = narrow_before(draw.dtype, limits[1]);
+    draw.most = &most;
+  }
   draw.distribution = single ? &uniform_32 : &uniform_64;
   return finish_draw(&draw);
 }
@@ -148,7 +168,7 @@ clune_status clune_random_normal(clune_context *context, clune_rng *rng, const c
   Draw draw = {context, rng, shape, dtype, result};
   TRY(set_float_parameters(&draw, (double[]){mean, std}, "mean and std"));
   if (std < 0) return INVALID(context, "std must not be negative");
-  draw.distribution = draw.dtype == CLUNE_FLOAT32 ? &normal_32 : &normal_64;
+  draw.distribution = draw.dtype != CLUNE_FLOAT64 ? &normal_32 : &normal_64;
   return finish_draw(&draw);
 }
 

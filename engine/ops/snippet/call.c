@@ -38,7 +38,8 @@ static clune_status check_pointer(clune_context *context, const Variable *input,
   if (!array) return INVALID(context, "a pointer needs an array, not a number");
   if (input->writable) TRY(barrier_check_writable(array));
   bool pairs = type->components && type->dtype == dtype_real(array->dtype);
-  if (type->dtype && type->dtype != array->dtype && !pairs)
+  bool as_bits = type->dtype == CLUNE_UINT16 && dtype_is_narrow(array->dtype);
+  if (type->dtype && type->dtype != array->dtype && !pairs && !as_bits)
     return INVALID(context,
                    "a pointer needs an array of exactly %s, not %s; convert it with astype",
                    dtype_name(type->dtype), dtype_name(array->dtype));

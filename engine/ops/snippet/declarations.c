@@ -110,6 +110,11 @@ static clune_status resolve_type(const Parser *parser, const Words *written, Typ
   for (int depth = 0; depth < MOST_ALIASES && expand_alias(parser->desc, &words);) depth++;
   if (strcmp(words.text, "Real_t") == 0) {
     *type = (Type){parser->context->settings.default_float};
+  } else if (strcmp(words.text, "bfloat16") == 0 ||
+             (strcmp(words.text, "half") == 0 && !is_in_preamble(parser->desc, "half"))) {
+    return INVALID(parser->context,
+                   "%s: '%s' is computed as float: write that, which takes such arrays too",
+                   parser->field, written->text);
   } else if (!find_builtin_type(words.text, type)) {
     if (!written->pointer || strlen(written->text) > LONGEST_NAME ||
         !is_in_preamble(parser->desc, written->text))

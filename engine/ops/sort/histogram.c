@@ -140,7 +140,7 @@ static clune_status given_bins(Held *held, clune_array *array, const clune_histo
 
   clune_dtype dtype;
   TRY(dtype_promote(array->dtype, edges->dtype, &dtype, &context->error));
-  TRY(held_cast(held, &bins->limits, dtype));
+  TRY(held_cast(held, &bins->limits, dtype_computed(dtype)));
   TRY(clune_copy(edges, held_next(held)));
   bins->edges = held_last(held);
   return CLUNE_OK;
@@ -225,6 +225,7 @@ static clune_status use_bins(Held *held, clune_array *array, const clune_histogr
                              Use *use, clune_array **result, clune_array **edges) {
   Bins bins;
   TRY(budget_allow(held->context, (double)clune_array_size(array)));
+  TRY(held_widen(held, &array));
   TRY(desc->edges ? given_bins(held, array, desc, &bins) : even_bins(held, array, desc, &bins));
   if (desc->has_range) TRY(keep_below_saturation(held, &array, desc->high));
   TRY(use(held, array, &bins));

@@ -27,8 +27,9 @@ enum {
 
 /* All that decides a kernel's text. */
 typedef struct Variant {
-  uint16_t bytes, is_float, indexed, wide;
-  uint16_t size; /* CAPACITY or ITEMS, for the kernels that have one */
+  uint16_t bytes, indexed, wide;
+  uint16_t floats; /* their dtype, or CLUNE_AUTO for integers */
+  uint16_t size;   /* CAPACITY or ITEMS, for the kernels that have one */
 } Variant;
 
 /* The kernels' MOVE_PARAMS. */
@@ -55,9 +56,9 @@ static void write_prelude(Text *text, const void *data) {
               variant->wide ? "ulong" : "uint");
   text_format(text, "#define BITS %d\n#define INDEXED %d\n#define CAPACITY %d\n#define ITEMS %d\n",
               8 * variant->bytes, variant->indexed, variant->size, variant->size);
-  if (variant->is_float)
-    text_format(text, "#define INFINITY_BITS %s\n",
-                variant->bytes == 4 ? "0x7f800000u" : "0x7ff0000000000000ul");
+  if (variant->floats)
+    text_format(text, "#define INFINITY_BITS (Bits)%#llx\n",
+                (unsigned long long)dtype_infinity_bits(variant->floats));
   text_add(text, embedded_sort_common_cl);
 }
 
@@ -270,7 +271,8 @@ static clune_status sort_by_best_method(Sorter *sorter) {
 }
 
 static Variant variant_of(clune_dtype dtype) {
-  return (Variant){.bytes = (uint16_t)dtype_size(dtype), .is_float = dtype_is_inexact(dtype)};
+  return (Variant){.bytes = (uint16_t)dtype_size(dtype),
+                   .floats = dtype_is_inexact(dtype) ? dtype : CLUNE_AUTO};
 }
 
 void sort_write_common(Text *text, clune_dtype dtype) {

@@ -14,6 +14,7 @@ typedef struct SearchTypes {
 
 static void write_prelude(Text *text, const void *data) {
   const SearchTypes *types = data;
+  if (dtype_is_narrow(types->stored)) spell_narrow_functions(&(Speller){text}, 1);
   if (dtype_is_complex(types->compared)) text_add(text, "#define COMPLEX\n");
   text_format(text, "typedef %s Stored;\n#define AS_COMPARED(element) ",
               dtype_kernel_type(types->stored, 1).text);
@@ -87,8 +88,14 @@ static clune_status search(Held *held, clune_array *sorted, clune_operand values
   clune_dtype dtype;
   TRY(clune_result_type(context, (clune_operand[]){clune_array_operand(sorted), values}, 2,
                         &dtype));
+  if (dtype_is_narrow(dtype)) {
+    Element rounded;
+    TRY(values.array ? held_cast(held, &values.array, dtype)
+                     : scalar_store(values.scalar, dtype, &rounded, &context->error));
+    if (!values.array) values.scalar = clune_scalar_load(dtype, &rounded);
+  }
   Node *node;
-  TRY(each_input(context, values, dtype, &node));
+  TRY(each_input(context, values, dtype_computed(dtype), &node));
   clune_status status = launch_search(held, sorted, node, desc);
   node_release(node);
   return status;

@@ -13,7 +13,19 @@ __global__ void accumulate(float *out, const float *in, int n) {
 }
 ]]
 
+local modern = [[
+template <class T, int N> __global__ void total(T *out, const float *maybe) {
+  float sum = maybe ? *maybe : 1;
+  for (int gap : {N, 1}) sum += __shfl_xor_sync(~0u, sum, gap);
+  out[threadIdx.x] = sum;
+}
+]]
+
 return function(cl, try)
+  local total, halves = try(cl.kernel, { source = modern, name = "total<half, 2>" }), try(cl.ones, 4, "float16")
+  try(total, { grid = 4, block = 1 }, halves, cl.null)
+  try(halves.add_at, halves, try(cl.array, { 1, 1 }), 0.5)
+  try(halves.dot, halves, try(halves.cumsum, try(cl.multiply, halves, 3)))
   local accumulate = try(cl.kernel, source)
   local weights, out, input = try(cl.array, { 2.0, 3.0 }), try(cl.ones, 8), try(cl.linspace, 0, 7, 8)
   try(accumulate.constant, accumulate, "weights", weights)

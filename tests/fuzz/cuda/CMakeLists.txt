@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS ${engine}/cuda/*.c)
 file(GLOB headers CONFIGURE_DEPENDS ${engine}/base/*.h ${engine}/cuda/*.h)
-file(GLOB prelude CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/cuda/*)
+file(GLOB prelude CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/cuda/*
+     ${PROJECT_SOURCE_DIR}/kernels/array/narrow.cl)
 list(APPEND sources ${engine}/base/error.c ${engine}/base/hash.c ${engine}/base/lexer.c ${engine}/base/text.c
      ${CMAKE_CURRENT_SOURCE_DIR}/translate.c)
 
@@ -15,7 +16,7 @@ add_custom_command(
   COMMAND ${CLUNE_FUZZ_COMPILER} -std=c11 -D_XOPEN_SOURCE=700 -O1 -g1 -DCUDA_EXACT_ARENA
           -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
           -fno-sanitize-coverage=trace-cmp -I${engine} -I${engine}/include ${XXHASH_CFLAGS} ${sources}
-          $<TARGET_FILE:fuzz_cuda_prelude> ${XXHASH_LDFLAGS} -o ${program}
+          $<TARGET_FILE:fuzz_cuda_prelude> ${XXHASH_LDFLAGS} -lm -o ${program}
   DEPENDS ${sources} ${headers} fuzz_cuda_prelude
   VERBATIM)
 add_custom_target(fuzzer_cuda ALL DEPENDS ${program})
