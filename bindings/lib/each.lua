@@ -5,24 +5,25 @@ local cl = require "clune"
 local cache = require "lib.kernel_cache"
 local check = require "lib.check"
 local internal = require "clune.internal"
+local ranges = require "lib.kernel_ranges"
 local source = require "lib.kernel_source"
 
-local MOST_RESTRICTED_ITEMS, MOST_NARROW_ITEMS = 1 << 31, 1 << 30
+local MOST_RESTRICTED_ITEMS = 1 << 31
 
 ---The last three axes are the launch's, and any others share its third.
 ---@param program clune.kernel.Program
 ---@param ndim integer
----@param is_narrow boolean whether indices fit 30 bits, which lets the compiler work in 32
+---@param counts clune.kernel.Range[] of each index, as far as it is known
 ---@return string
-local function write_kernel(program, ndim, is_narrow)
+local function write_kernel(program, ndim, counts)
   local sizes, lines, item, indices = {}, {}, "0", {}
   for axis = ndim, 1, -1 do
     local id = ("get_global_id(%d)"):format(math.min(ndim - axis, 2))
-    if is_narrow then id = ("(%s & %d)"):format(id, MOST_NARROW_ITEMS - 1) end
+    local type = ndim <= 3 and ranges.is_narrow(counts[axis]) and "int" or "long"
     for inner = ndim - 2, axis + 1, -1 do id = ("%s / n%d"):format(id, inner) end
     if axis > 1 and axis <= ndim - 2 then id = ("%s %% n%d"):format(id, axis) end
-    lines[axis] = ("  const long i%d = %s;\n  if (i%d >= n%d) return;\n"):format(axis, id, axis,
-      axis)
+    lines[axis] = ("  const %s i%d = %s;\n  if (i%d >= (%s)n%d) return;\n"):format(type, axis, id,
+      axis, type, axis)
     sizes[axis], indices[axis] = "long n" .. axis, ("i%d + 1"):format(axis)
   end
   for axis = 1, ndim do item = ("(%s) * n%d + i%d"):format(item, axis, axis) end
@@ -35,6 +36,60 @@ local function write_kernel(program, ndim, is_narrow)
 end
 
 local item_texts = { ", in item %0d", ", in item {%0d, %1d}", ", in item {%0d, %1d, %2d}" }
+
+---@param f function
+---@param shape integer[]
+---@param unit table what is allowed
+---@return clune.kernel.Program, function
+local function translate(f, shape, unit)
+  unit.may_store, unit.item_text = true, item_texts[#shape] or item_texts[1]
+  local program, inputs, counts, names = source.start({ f }, unit), {}, {}, {}
+  for axis, size in ipairs(shape) do
+    inputs[axis], names[axis] = "int", "n" .. axis
+    counts[axis] = ranges.between(ranges.of_constant(1),
+      ranges.of_argument(unit.claims, names[axis], size, true))
+  end
+  source.translate(program, 1, "lua_item", inputs, false, counts)
+  source.finish(program, false)
+  names[#names + 1] = program.messages and "lua_faults"
+  for _, parameter in ipairs(program.parameters) do names[#names + 1] = parameter.name end
+  program.holds_for = unit.claims and ranges.tester(unit.claims, names)
+  return program, source.kernel_builder(write_kernel(program, #shape, counts))
+end
+
+---The first translation claims what holds for its arguments. Calls that break a claim share a
+---second, which makes none.
+---@param f function
+---@param shape integer[]
+---@param launch table
+---@param is_checked boolean
+---@param is_bounded boolean
+---@param claims boolean
+local function run(f, shape, launch, is_checked, is_bounded, claims)
+  local use = (is_checked and "each" or "unchecked") .. (claims and #shape or -#shape)
+  local entry, found = cache.find({ f }, use, function()
+    return translate(f, shape, {
+      is_checked = is_checked, is_bounded = is_bounded,
+      claims = claims and ranges.start_claims() or nil,
+    })
+  end)
+  local program, arguments = entry.program, table.move(shape, 1, #shape, 1, {})
+  local count = #shape + (program.messages and 1 or 0)
+  for k, parameter in ipairs(program.parameters) do
+    local is_seed = parameter.capture.way == "seed" -- which is drawn once, below
+    arguments[count + k] = not is_seed and source.argument(parameter, found)
+  end
+  if claims and not program.holds_for(arguments) then
+    return run(f, shape, launch, is_checked, is_bounded, false)
+  end
+  local built, record = cache.built(entry)
+  if record then arguments[count] = record end
+  for k, parameter in ipairs(program.parameters) do
+    arguments[count + k] = arguments[count + k] or source.argument(parameter, found)
+  end
+  built.run(launch, table.unpack(arguments, 1, count + #program.parameters))
+  if record then internal.report(record, program.messages) end
+end
 
 ---Runs `f` on the device for each index of a shape, in parallel. It may store into the arrays that
 ---it captures.
@@ -56,26 +111,7 @@ function cl.each(shape, f, options)
   if items > (is_bounded and MOST_RESTRICTED_ITEMS or 2 ^ 53) then
     check.fail("shape %s has too many items", check.shape_text(shape))
   end
-  local is_narrow = items < MOST_NARROW_ITEMS // 2 -- with room for the last group
-  local use = (is_checked and "each" or "unchecked") .. (is_narrow and ndim or -ndim)
-  local entry, found = cache.find({ f }, use, function()
-    local program, inputs = source.start({ f }, {
-      is_checked = is_checked, is_bounded = is_bounded, may_store = true,
-      item_text = item_texts[ndim] or item_texts[1],
-    }), {}
-    for axis = 1, ndim do inputs[axis] = "int" end
-    source.translate(program, 1, "lua_item", inputs, false)
-    source.finish(program, false)
-    return program, source.kernel_builder(write_kernel(program, ndim, is_narrow))
-  end)
-  local built, record = cache.built(entry)
-  local arguments = table.move(shape, 1, ndim, 1, {})
-  arguments[ndim + 1] = record
-  for _, parameter in ipairs(entry.program.parameters) do
-    arguments[#arguments + 1] = source.argument(parameter, found)
-  end
-  built.run(launch, table.unpack(arguments))
-  if record then internal.report(record, entry.program.messages) end
+  run(f, shape, launch, is_checked, is_bounded, true)
 end
 
 ---@param a clune.Array

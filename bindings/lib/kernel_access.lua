@@ -2,6 +2,7 @@
 
 local captures = require "lib.kernel_captures"
 local check = require "lib.check"
+local ranges = require "lib.kernel_ranges"
 local values = require "lib.kernel_values"
 local vec = require "lib.vec"
 
@@ -42,7 +43,9 @@ function access.capture(t, parent, way, key, name)
     if not access.type_of(capture.dtype) then t:refuse("'%s' is complex: take its parts", name) end
     return { type = kind, ref = capture, depth = 0, code = "0", name = name }
   elseif values.c_types[kind] then
-    return { type = kind, code = "c" .. capture.place, name = name }
+    local code, value = "c" .. capture.place, t.unit.captures.found[capture.place]
+    local range = kind == "int" and ranges.of_argument(t.unit.claims, code, value, false) or nil
+    return { type = kind, code = code, range = range, name = name }
   end
   local is_constant = kind == "string" or kind == "builtin" or kind == "nil"
   return { type = kind, ref = not is_constant and capture or capture.detail, name = name }
@@ -55,26 +58,45 @@ local function length_of(array, axis)
   return ("c%d_n%d"):format(array.ref.place, array.depth + axis)
 end
 
+---@param t clune.kernel.Translation
+---@param array clune.kernel.Value
+---@param axis integer among those that are left
+---@return clune.kernel.Value
+local function measure(t, array, axis)
+  local code, shape = length_of(array, axis), t.unit.captures.found[array.ref.place].shape
+  local range = ranges.of_argument(t.unit.claims, code, shape[array.depth + axis], true)
+  return { type = "int", code = code, range = range }
+end
+
 ---@param array clune.kernel.Value
 ---@return integer
 local function axes_of(array) return array.ref.ndim - array.depth end
 
+---@param t clune.kernel.Translation
 ---@param array clune.kernel.Value
----@return string
-local function size_of(array)
+---@return clune.kernel.Value
+local function size_of(t, array)
+  if axes_of(array) == 1 then return measure(t, array, 1) end
   local factors = { "1L" }
   for axis = 1, axes_of(array) do factors[axis + 1] = length_of(array, axis) end
-  return "(" .. table.concat(factors, " * ") .. ")"
+  return { type = "int", code = "(" .. table.concat(factors, " * ") .. ")" }
 end
 
 ---@param t clune.kernel.Translation
 ---@param key clune.kernel.Value
----@param length string
+---@param size clune.kernel.Value
 ---@param owner clune.kernel.Value
 ---@param wraps boolean whether -1 is the last
 ---@return string # from 0
-local function position(t, key, length, owner, wraps)
-  local index = values.integer(t, key, "an index")
+local function position(t, key, size, owner, wraps)
+  local index, length = values.integer(t, key, "an index"), size.code
+  local one = values.literal(1)
+  if key.type == "int" and ranges.prove(t.unit.claims, one.range, 0, key.range) then
+    if ranges.prove(t.unit.claims, key.range, 0, size.range) then
+      return values.arithmetic(t, "SUB", key, one).code --[[@as string]]
+    end
+    wraps = false
+  end
   local format = wraps and "%s + (%s < 0 ? %s : -1L)" or "%s - 1"
   local place = t:compute("int", format, "(ulong)" .. index, index, length).code
   local name = owner.name and ("'%s'"):format(owner.name:gsub("%%", "%%%%")) or "an array"
@@ -111,14 +133,16 @@ end
 function access.locate(t, array, key)
   if array.type == "flat" then
     local whole = { type = "array", ref = array.ref, depth = 0, name = array.name }
-    local place = position(t, key, size_of(whole), whole, true)
+    local place = position(t, key, size_of(t, whole), whole, true)
     return { type = "array", ref = array.ref, depth = array.ref.ndim, code = place }
   end
   for _, index in ipairs(key.type == "private" and entries_of(t, key) or { key }) do
     if axes_of(array) == 0 then t:refuse("too many indices for %s", values.describe(array)) end
-    local length = length_of(array, 1)
+    local length, shape = measure(t, array, 1), t.unit.captures.found[array.ref.place].shape
     local place = position(t, index, length, array, true)
-    local offset = t:compute("int", "%s * %s + %s", array.code, length, place).code
+    local is_small = ranges.claim_small(t.unit.claims, "c" .. array.ref.place, shape)
+    local offset = t:compute("int", is_small and "(int)%s * (int)%s + (int)%s" or "%s * %s + %s",
+      array.code, length.code, place).code
     array = { type = "array", ref = array.ref, depth = array.depth + 1, code = offset,
       name = array.name }
   end
@@ -171,7 +195,7 @@ function access.length(t, owner)
   if owner.type == "table" then return access.capture(t, owner.ref, "length") end
   if owner.type == "shape" then return values.literal(axes_of(owner)) end
   if owner.type == "array" and axes_of(owner) > 0 then
-    return { type = "int", code = length_of(owner, 1) }
+    return measure(t, owner, 1)
   end
   if owner.type ~= "private" and not values.widths[owner.type] then
     t:refuse("%s has no length", values.describe(owner))
@@ -201,7 +225,7 @@ end
 ---@return clune.kernel.Value
 local function choose(t, owner, entries, key)
   local type, chosen = common_type(t, owner, entries), entries[1]
-  local place = position(t, key, tostring(#entries), owner, false)
+  local place = position(t, key, values.literal(#entries), owner, false)
   for k = 2, #entries do
     chosen = t:compute(type, "%s == %d ? %s : %s", place, k - 1, entries[k].code, chosen.code)
   end
@@ -213,7 +237,7 @@ end
 ---@param name string
 ---@return clune.kernel.Value
 local function array_field(t, array, name)
-  if name == "size" then return { type = "int", code = size_of(array) } end
+  if name == "size" then return size_of(t, array) end
   if name == "ndim" then return values.literal(axes_of(array)) end
   if name ~= "shape" and (name ~= "flat" or array.depth > 0) then
     t:refuse("'%s' of %s cannot be used in a kernel", name, values.describe(array))
@@ -246,7 +270,7 @@ function access.get(t, owner, key)
       t:refuse("%s is indexed by a variable, so it must be a list of numbers",
         values.describe(owner))
     end
-    list.code, list.depth = position(t, key, length_of(list, 1), list, false), 1
+    list.code, list.depth = position(t, key, measure(t, list, 1), list, false), 1
     return load_element(t, list)
   end
   if kind ~= "shape" and kind ~= "private" and not width then
@@ -254,7 +278,7 @@ function access.get(t, owner, key)
   end
   local entries = access.unpack(t, owner)
   for axis = 1, kind == "shape" and axes_of(owner) or 0 do
-    entries[axis] = { type = "int", code = length_of(owner, axis) }
+    entries[axis] = measure(t, owner, axis)
   end
   if not constant then return choose(t, owner, entries, key) end
   return entries[width and vec.places[constant] or constant] or { type = "nil", name = name }
@@ -315,7 +339,7 @@ function access.set(t, owner, key, value)
   end
   local entries = entries_of(t, owner)
   local type = common_type(t, owner, entries, value)
-  local place = position(t, key, tostring(#entries), owner, false)
+  local place = position(t, key, values.literal(#entries), owner, false)
   for k, entry in ipairs(entries) do
     t:store(slot_of(owner, k), t:compute(type, "%s == %d ? %s : %s", place, k - 1, value.code,
       entry.code))

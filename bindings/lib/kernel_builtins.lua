@@ -2,6 +2,7 @@
 
 local access = require "lib.kernel_access"
 local check = require "lib.check"
+local ranges = require "lib.kernel_ranges"
 local values = require "lib.kernel_values"
 
 ---Each takes the translation and the arguments, and gives the results.
@@ -92,11 +93,18 @@ end
 for name, operator in next, { min = "<", max = ">" } do
   local function extreme(t, best, ...)
     real(t, best or none)
-    for _, x in ipairs { ... } do best = pick(t, values.compare(t, operator, x, best), x, best) end
+    for _, x in ipairs { ... } do
+      local picked = pick(t, values.compare(t, operator, x, best), x, best)
+      if picked.type == "int" then
+        picked.range = ranges.extreme(t.unit.claims, x.range, best.range, name == "max")
+      end
+      best = picked
+    end
     return best
   end
   builtins["math." .. name] = extreme
   builtins[name .. "imum"] = function(t, a, b)
+    if b and b.type == "int" then return extreme(t, a, b) end
     return pick(t, ("isnan(%s)"):format(real(t, b or none)), b, extreme(t, a, b))
   end
   builtins["vec." .. name] = function(t, a, b)

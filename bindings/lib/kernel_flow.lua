@@ -39,6 +39,8 @@ local values = require "lib.kernel_values"
 ---@field may_store boolean
 ---@field messages table<any, any> a list, and each one's place in it
 ---@field prototypes table<string, clune.kernel.Prototype> by their dumps
+---@field claims? clune.kernel.Claims if it may make any
+---@field loops? boolean
 ---@field item_text string how a message names the item
 
 ---@class clune.kernel.Translation
@@ -117,7 +119,7 @@ function Translation:load(slot, name)
   local code = values.c_types[held.type] and slot .. "_" .. held.type
   return {
     type = held.type, code = code, const = held.const, ref = held.ref, depth = held.depth,
-      name = name,
+    range = held.range, name = name,
   }
 end
 
@@ -142,6 +144,14 @@ end
 ---@param value clune.kernel.Value
 function Translation:set(register, value) self:store(self.frame.prefix .. register, value) end
 
+---Notes what a test has shown of the integer in a register.
+---@param register integer
+---@param range clune.kernel.Range
+function Translation:narrow(register, range)
+  local slot = self.frame.prefix .. register
+  self.slots[slot] = { type = "int", const = self.slots[slot].const, range = range }
+end
+
 ---@param prefix string
 function Translation:forget(prefix)
   for slot in next, self.slots do
@@ -151,11 +161,12 @@ end
 
 ---@param block clune.kernel.Block
 ---@param condition? string
-function Translation:enter(block, condition)
+---@param goes_back? boolean
+function Translation:enter(block, condition, goes_back)
   local slots, entry, changed = {}, block.slots or {}, not block.slots
   for slot, value in next, self.slots do
     slots[slot] = value
-    local joined = block.slots and values.join(entry[slot] or values.none, value) or value
+    local joined = block.slots and values.join(entry[slot] or values.none, value, goes_back) or value
     changed, entry[slot] = changed or joined ~= (entry[slot] or values.none), joined
   end
   for slot, old in next, entry do
@@ -173,7 +184,9 @@ end
 ---@param condition? string
 ---@param frame? clune.kernel.Frame
 function Translation:jump(pc, condition, frame)
-  if self.unit.is_bounded and not frame and pc <= self.pc then
+  local goes_back = not frame and pc <= self.pc
+  self.unit.loops = self.unit.loops or goes_back
+  if self.unit.is_bounded and goes_back then
     self:check("++turns < " .. MOST_TURNS, "the loops have run for longer than the host allows")
     self:emit "if (turns %% 256 == 0 && *(volatile global int *)lua_faults) return;"
   end
@@ -182,7 +195,7 @@ function Translation:jump(pc, condition, frame)
     frame.blocks[pc] = { label = self:new_name "block", frame = frame, pc = pc, lines = {} }
     self.blocks[#self.blocks + 1] = frame.blocks[pc]
   end
-  self:enter(frame.blocks[pc], condition)
+  self:enter(frame.blocks[pc], condition, goes_back)
 end
 
 ---Goes on at the start of a function.

@@ -3,6 +3,7 @@
 local access = require "lib.kernel_access"
 local builtins = require "lib.kernel_builtins"
 local bytecode = require "lib.kernel_bytecode"
+local ranges = require "lib.kernel_ranges"
 local values = require "lib.kernel_values"
 
 ---@type table<string, fun(t: clune.kernel.Translation, i: clune.kernel.Instruction): boolean?>
@@ -173,29 +174,63 @@ end
 ---@param i clune.kernel.Instruction
 ---@param condition string|boolean
 ---@param passed? clune.kernel.Value goes to register A with the jump
+---@param learn? fun(holds: boolean) notes what follows from the condition
 ---@return true
-local function branch(t, i, condition, passed)
+local function branch(t, i, condition, passed, learn)
   if type(condition) == "string" then
+    if learn then learn(not i.k) end
     t:jump(t.pc + 2, (i.k and "!(%s)" or "%s"):format(condition))
   elseif condition ~= i.k then
     t:jump(t.pc + 2)
     return true
   end
+  if learn then learn(i.k) end
   if passed then t:set(i.a, passed) end
   t:jump(t.frame.proto.code[t.pc + 1].target)
   return true
 end
 
+---The ranges of two integers, given how a comparison of them came out.
+---@param operator string
+---@param holds boolean
+---@param a clune.kernel.Range?
+---@param b clune.kernel.Range?
+---@return clune.kernel.Range, clune.kernel.Range
+local function ranges_after(operator, holds, a, b)
+  local gap = (#operator == 1) == holds and 1 or 0
+  if (operator:sub(1, 1) == "<") == holds then return ranges.order(a, gap, b) end
+  b, a = ranges.order(b, gap, a)
+  return a, b
+end
+
 for op, operator in next, { EQ = "==", LT = "<", LE = "<=", GT = ">", GE = ">=" } do
-  local function test(t, i, other)
-    return branch(t, i, values.compare(t, operator, t:get(i.a), other))
+  local function test(t, i, b, register)
+    local a = t:get(i.a)
+    local function learn(holds)
+      local of_a, of_b = ranges_after(operator, holds, a.range, b.range)
+      if register then t:narrow(register, of_b) end
+      t:narrow(i.a, of_a)
+    end
+    local teaches = op ~= "EQ" and a.type == "int" and b.type == "int"
+    return branch(t, i, values.compare(t, operator, a, b), nil, teaches and learn or nil)
   end
-  run[op] = function(t, i) return test(t, i, t:get(i.b)) end
+  run[op] = function(t, i) return test(t, i, t:get(i.b), i.b) end
   run[op .. "K"] = function(t, i) return test(t, i, constant(t, i.b)) end
   run[op .. "I"] = function(t, i) return test(t, i, literal(i.b - BYTE_BIAS)) end
 end
 run.TEST = function(t, i) return branch(t, i, values.truth(t:get(i.a))) end
 run.TESTSET = function(t, i) return branch(t, i, values.truth(t:get(i.b)), t:get(i.b)) end
+
+---Of a loop's counter while the body runs. `from` is any value that it has had.
+---@param from clune.kernel.Value
+---@param limit clune.kernel.Value
+---@param step clune.kernel.Value
+---@return clune.kernel.Range?
+local function counter_range(from, limit, step)
+  if from.type ~= "int" or (step.const or 0) == 0 then return nil end
+  if step.const > 0 then return ranges.between(from.range, limit.range) end
+  return ranges.between(limit.range, from.range)
+end
 
 -- Registers A to A + 3 hold the counter, the limit, the step and the visible variable.
 run.FORPREP = function(t, i)
@@ -214,7 +249,9 @@ run.FORPREP = function(t, i)
   first, limit = t:get(i.a), t:get(i.a + 1)
   t:jump(i.target,
     ("!(%s)"):format(runs:format(step.code, first.code, limit.code, first.code, limit.code)))
-  t:set(i.a + 3, { type = first.type, code = first.code })
+  local counter = { type = first.type, code = first.code, range = counter_range(first, limit, step) }
+  t:set(i.a, counter)
+  t:set(i.a + 3, counter)
   t:jump(t.pc + 1)
   return true
 end
@@ -224,11 +261,12 @@ run.FORLOOP = function(t, i)
   local ends = ("!(%s > 0 ? %s <= %s : %s >= %s)"):format(step.code, following.code, limit,
     following.code, limit)
   if step.const == 1 and counter.type == "int" then
-    ends = ("%s >= %s"):format(counter.code, limit)
+    ends = values.compare(t, ">=", counter, t:get(i.a + 1)) --[[@as string]]
   elseif counter.type == "int" then
     ends = ("abs_diff(%s, %s) < abs(%s)"):format(counter.code, limit, step.code)
   end
   t:jump(t.pc + 1, ends)
+  following.range = counter_range(counter, t:get(i.a + 1), step)
   t:set(i.a, following)
   t:set(i.a + 3, following)
   return run.JMP(t, i)

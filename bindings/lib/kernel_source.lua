@@ -78,6 +78,8 @@ static inline real lua_uniform(global const uint *seed, long item, ulong draw) {
 ---@field parameters clune.kernel.Parameter[]
 ---@field messages? string a line for each fault, if any can happen
 ---@field text string
+---@field fused? clune.kernel.Fusing
+---@field holds_for? fun(arguments: any[]): boolean whether its claims do
 
 ---@param roots function[]
 ---@param unit table the fields of a clune.kernel.Unit that say what is allowed
@@ -92,11 +94,14 @@ end
 ---@param name string of the C function
 ---@param inputs string[] types
 ---@param has_results boolean
+---@param input_ranges? clune.kernel.Range[]
 ---@return string[] # the results' types
-function source.translate(program, root, name, inputs, has_results)
+function source.translate(program, root, name, inputs, has_results, input_ranges)
   local statements, slots = flow.translate(program.unit, function(t)
     local callee, arguments = access.capture(t, nil, "root", root), {}
-    for k, type in ipairs(inputs) do arguments[k] = { type = type, code = "in" .. k } end
+    for k, type in ipairs(inputs) do
+      arguments[k] = { type = type, code = "in" .. k, range = input_ranges and input_ranges[k] }
+    end
     instructions.inline(t, callee, arguments)
   end, instructions.run)
   local results = {}

@@ -6,7 +6,10 @@
 ---@field const? any
 ---@field ref? any which array, table, function or string it is
 ---@field depth? integer how many of an array's axes are indexed; `code` is the offset so far
+---@field range? clune.kernel.Range of an integer
 ---@field name? string for errors
+
+local ranges = require "lib.kernel_ranges"
 
 local values = {}
 
@@ -39,7 +42,7 @@ function values.literal(constant)
   if not kind then return { type = "bool", code = code, const = constant } end
   if kind == "integer" then
     code = constant == math.mininteger and "LONG_MIN" or "(" .. code .. "L)"
-    return { type = "int", code = code, const = constant }
+    return { type = "int", code = code, const = constant, range = ranges.of_constant(constant) }
   end
   code = constant ~= constant and "NAN" or ("%a"):format(constant):gsub("inf", "INFINITY")
   code = code:find "x" and ("LUA_REAL(%s)"):format((code:gsub(",", "."))) or "(real)" .. code
@@ -53,13 +56,16 @@ function values.is_number(value) return value.type == "int" or value.type == "re
 ---What a variable holds where two ways meet. It is `old` itself if that covers `new`.
 ---@param old clune.kernel.Value
 ---@param new clune.kernel.Value
+---@param widens? boolean at the end of a loop
 ---@return clune.kernel.Value
-function values.join(old, new)
+function values.join(old, new, widens)
   if old.type == "mixed" then return old end
   if old.type == new.type and old.ref == new.ref and old.depth == new.depth then
     -- 0.0 and -0.0 are equal, so only other constants are kept.
     local is_kept = old.const == nil or old.type ~= "real" and old.const == new.const
-    return is_kept and old or { type = old.type }
+    local range = ranges.join(old.range, new.range, widens)
+    if is_kept and range == old.range then return old end
+    return { type = old.type, const = is_kept and old.const or nil, range = range }
   end
   if values.is_number(old) and values.is_number(new) then
     return old.type == "real" and old.const == nil and old or { type = "real" }
@@ -77,7 +83,8 @@ function values.real(t, value)
   if not values.is_number(value) then
     t:refuse("a number is needed, not %s", values.describe(value))
   end
-  return value.type == "real" and value.code or "(real)" .. value.code
+  if value.type == "real" then return value.code end
+  return (ranges.is_narrow(value.range) and "(real)(int)" or "(real)") .. value.code
 end
 
 ---@param t clune.kernel.Translation
@@ -136,6 +143,35 @@ function values.vec(t, parts)
   return t:compute("vec" .. #parts, "(real%d)(%s)", #parts, table.concat(codes, ", "))
 end
 
+local zero, one = ranges.of_constant(0), ranges.of_constant(1)
+local in_32_bits = {
+  ADD = "(int)%s + (int)%s", SUB = "(int)%s - (int)%s", IDIV = "(uint)%s / (uint)%s",
+  MOD = "(uint)%s %% (uint)%s",
+}
+
+---@param t clune.kernel.Translation
+---@param op string
+---@param a clune.kernel.Value
+---@param b clune.kernel.Value
+---@return clune.kernel.Value
+local function on_two_integers(t, op, a, b)
+  local claims, range, is_narrow = t.unit.claims, nil, false
+  if op == "ADD" or op == "SUB" then
+    range = ranges.add(a.range, b.range, op == "ADD" and 1 or -1)
+    is_narrow = ranges.is_narrow(range)
+  elseif op ~= "MUL" and ranges.prove(claims, one, 0, b.range) then
+    local is_natural = ranges.prove(claims, zero, 0, a.range)
+    range = op == "MOD" and ranges.order(ranges.between(zero), 1, b.range)
+      or is_natural and ranges.between(zero, a.range) or nil
+    is_narrow = is_natural and ranges.is_narrow(a.range) and ranges.is_narrow(b.range)
+  elseif op ~= "MUL" and (b.const or 0) == 0 then
+    t:check(b.code .. " != 0", "an integer is divided by zero")
+  end
+  local result = t:compute("int", (is_narrow and in_32_bits or on_integers)[op], a.code, b.code)
+  result.range = range
+  return result
+end
+
 ---@param t clune.kernel.Translation
 ---@param op string
 ---@param a clune.kernel.Value
@@ -144,16 +180,17 @@ end
 function values.arithmetic(t, op, a, b)
   if on_bits[op] then
     local left = values.integer(t, a, "a bitwise operand")
-    return t:compute("int", on_bits[op], left, values.integer(t, b, "a bitwise operand"))
+    local result = t:compute("int", on_bits[op], left, values.integer(t, b, "a bitwise operand"))
+    if op == "BAND" and ranges.prove(nil, zero, 0, b.range) then
+      result.range = ranges.between(zero, b.range)
+    end
+    return result
   end
   if (values.widths[a.type] or values.widths[b.type]) and op ~= "POW" and op ~= "IDIV" then
     return values.componentwise(t, a, b, function(x, y) return values.arithmetic(t, op, x, y) end)
   end
   if a.type == "int" and b.type == "int" and on_integers[op] then
-    if (op == "IDIV" or op == "MOD") and (b.const or 0) == 0 then
-      t:check(b.code .. " != 0", "an integer is divided by zero")
-    end
-    return t:compute("int", on_integers[op], a.code, b.code)
+    return on_two_integers(t, op, a, b)
   end
   local x, y = values.real(t, a), values.real(t, b)
   if op == "POW" and b.const == 2 then return t:compute("real", on_reals.MUL, x, x) end
@@ -174,6 +211,8 @@ function values.compare(t, operator, a, b)
     if a.type ~= "bool" then t:refuse("%s cannot be compared", values.describe(a)) end
   elseif a.type ~= "int" or b.type ~= "int" then
     return ("%s %s %s"):format(values.real(t, a), operator, values.real(t, b))
+  elseif ranges.is_narrow(a.range) and ranges.is_narrow(b.range) then
+    return ("(int)%s %s (int)%s"):format(a.code, operator, b.code)
   end
   return ("%s %s %s"):format(a.code, operator, b.code)
 end

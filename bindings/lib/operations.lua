@@ -7,6 +7,7 @@ local Extended = require "clune.Extended"
 local access = require "lib.kernel_access"
 local cache = require "lib.kernel_cache"
 local check = require "lib.check"
+local fusing = require "lib.kernel_fusing"
 local internal = require "clune.internal"
 local source = require "lib.kernel_source"
 local values = require "lib.kernel_values"
@@ -121,6 +122,8 @@ local function describe(recipe, types, meets_double)
   })
   local results = translate_functions(recipe, program, types)
   source.finish(program, meets_double)
+  if recipe.kind == "map" and not recipe.may_store then program.fused = fusing.describe(program) end
+  if program.fused then return program, {} end
   local inputs, captured = write_inputs(program, types)
   local description, own = { name = recipe.kind, inputs = inputs, preamble = program.text }, ""
   for k = 1, #types do own = own .. ", x" .. k end
@@ -190,6 +193,10 @@ local function run(recipe, operands, options)
     return program, builder(recipe.kind, description)
   end)
   local program, words = entry.program, {}
+  if program.fused then
+    for _, p in ipairs(program.parameters) do operands[#operands + 1] = source.argument(p, found) end
+    return fusing.apply(program.fused, operands)
+  end
   local built, record = cache.built(entry)
   recipe.last, operands[#operands + 1] = built, record
   for _, p in ipairs(program.parameters) do

@@ -41,7 +41,7 @@ local function to_array(value, what, arguments)
   if is_table(value) then
     return internal.as_array(what, value, table.unpack(arguments, 1, arguments.n))
   end
-  local dtype = arguments.widens and value.dtype
+  local dtype = arguments.widens and internal.is_array(value) and value.dtype
   if not dtype or dtype == "bool" or dtype:find "int" then return value end
   arguments.floats = (arguments.floats == nil or arguments.floats == dtype) and dtype
   return is_narrow[dtype] and value:astype "float32" or value

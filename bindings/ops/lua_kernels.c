@@ -46,6 +46,29 @@ static int report(Call *call) {
   return 0;
 }
 
+/* (name, source, loops, the result's dtype, a list of the operands' dtypes, operand...) */
+static int apply_function(Call *call) {
+  enum { DTYPES = 5 };
+  clune_dtype inputs[CLUNE_MAX_FUNCTION_INPUTS];
+  clune_operand operands[CLUNE_MAX_FUNCTION_INPUTS];
+  clune_function_desc desc = {check_string(call, 1, "the name", NULL),
+                              check_string(call, 2, "the source", NULL),
+                              inputs,
+                              check_list(call, DTYPES, "the dtypes"),
+                              check_dtype(call, 4),
+                              lua_toboolean(call->L, 3)};
+  for (int k = 0; k < (int)desc.input_count && k < CLUNE_MAX_FUNCTION_INPUTS; k++) {
+    lua_rawgeti(call->L, DTYPES, k + 1);
+    inputs[k] = clune_dtype_named(lua_tostring(call->L, -1));
+    lua_pop(call->L, 1);
+    operands[k] = check_operand(call, DTYPES + 1 + k, "an input");
+  }
+  clune_context *context = call_context(call);
+  clune_array **result = push_array(call);
+  ENGINE(call, clune_apply_function(context, &desc, operands, result));
+  return 1;
+}
+
 static int call_operation(Call *call) {
   return run_composite_method(call, "Called");
 }
@@ -58,6 +81,7 @@ TOPIC(lua_kernels) = {
     {"context_key", context_key, 0, INTERNAL},
     {"bounds_loops", bounds_loops, 1, INTERNAL},
     {"report", report, 2, INTERNAL},
+    {"apply_function", apply_function, ANY_COUNT, INTERNAL},
     {"map", call_operation, ANY_COUNT, INTERNAL},
     {"reduce", call_operation, ANY_COUNT, INTERNAL},
     {"scan", call_operation, ANY_COUNT, INTERNAL},

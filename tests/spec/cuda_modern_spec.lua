@@ -15,10 +15,10 @@ describe("a CUDA kernel template", function()
 
   it("or overload is picked by its first types", function()
     local whole, real = cl.zeros(1, "int32"), cl.zeros(1, "float32")
-    kernel("templates", "mark(int *)")(1, whole, 3)
-    kernel("templates", "mark(float *, int)")(1, real, 3)
+    kernel("overloads", "mark(int *)")(1, whole, 3)
+    kernel("overloads", "mark(float *, int)")(1, real, 3)
     assert.same({ 3, -3 }, { whole[1], real[1] })
-    T.assert_error(function() kernel("templates", "mark") end, "overloaded", "mark(float *)")
+    T.assert_error(function() kernel("overloads", "mark") end, "overloaded", "mark(float *)")
   end)
 
   it("says what is wrong with an instance", function()

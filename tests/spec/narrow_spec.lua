@@ -54,7 +54,8 @@ for _, dtype in ipairs { "float16", "bfloat16" } do
           assert.equal(dtype, result.dtype)
           T.assert_array(wide(result), rounded(rounded(rounded(rounded(wide(a) * wide(b)) + wide(a)):abs():sqrt())
             - rounded(wide(b) ^ 3)))
-          T.assert_array(wide(ctx.where(a:lt(b), a, 0.1)), ctx.where(wide(a):lt(wide(b)), wide(a), rounded(ctx.array(0.1))))
+          T.assert_array(wide(ctx.where(a:lt(b), a, 0.1)),
+            ctx.where(wide(a):lt(wide(b)), wide(a), rounded(ctx.array(0.1))))
         end
       end)
 

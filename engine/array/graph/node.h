@@ -8,7 +8,7 @@
 #include "clune/elementwise.h"
 #include "clune/views.h"
 
-enum { MAX_CALL_OPERANDS = 6, MAX_JOINED = 16 };
+enum { MAX_CALL_OPERANDS = 16, MAX_JOINED = 16 };
 
 typedef enum NodeKind {
   NODE_LEAF,   /* elements of a buffer */
@@ -24,12 +24,13 @@ typedef enum NodeKind {
   NODE_PATCH /* the first operand, with the second in the places that `patched` gives */
 } NodeKind;
 
-/* A static description of an OpenCL C function of scalars, for elementwise work that is not in
+/* A lasting description of an OpenCL C function of scalars, for elementwise work that is not in
  * the operation table. Each text is included once in a kernel, in this order. */
 typedef struct Routine {
   const char *name;
   const char *sources[3];
   bool vectors; /* called once with vectors of WIDTH lanes, which its sources may refer to */
+  bool loops;   /* it may do any amount of work */
 } Routine;
 
 /* How a padded or rolled leaf reads: along each axis, coordinate c is element c + shift of

@@ -18,7 +18,7 @@ enum {
   MAX_LOOKUPS = 16,
   MAX_PARTS = 16,
   MAX_VALUE_BYTES = 3072,
-  MAX_PLAN_KEY = 64 + MAX_PARTS * 16 + MAX_STEPS * 24 + MAX_PORTS * 8
+  MAX_PLAN_KEY = 64 + MAX_PARTS * 16 + MAX_STEPS * (10 + 2 * MAX_CALL_OPERANDS) + MAX_PORTS * 8
 };
 
 typedef enum StepKind {

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* In units of one load or addition. */
-enum { COSTLY_STEP = 9 };
+enum { COSTLY_STEP = 9, LOOPING_STEP = 64 };
 
 int lower_need(Lowering *lowering, NeedKind kind, Node *node, int variable, int64_t length) {
   lowering->need = (Need){kind, node, variable, length};
@@ -250,6 +250,8 @@ static int lower_elementwise(Lowering *lowering, Node *node, int frame) {
   step.kind = node->kind == NODE_CAST ? STEP_CAST : node->kind == NODE_OP ? STEP_OP : STEP_CALL;
   if (node->kind == NODE_OP) step.op = (unsigned char)node->op;
   if (node->kind == NODE_CALL) step.routine = node->routine;
+  if (node->kind == NODE_CALL && node->routine->loops)
+    return add_step(lowering, &step, LOOPING_STEP);
   bool costly =
       node->kind == NODE_CALL || (node->kind == NODE_OP && operation_table[node->op].rule & COSTLY);
   return add_step(lowering, &step, costly ? COSTLY_STEP : 1);

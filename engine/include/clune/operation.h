@@ -107,4 +107,23 @@ CLUNE_API clune_status clune_operation_scan(clune_operation *operation, const cl
                                             size_t count, const clune_scan_desc *desc,
                                             clune_array **result);
 
+#define CLUNE_MAX_FUNCTION_INPUTS 16
+
+/* An OpenCL C function of scalars that gives one, and touches no memory. Its source may share a
+ * kernel with any other's, so all the names and macros that it defines must be its own. */
+typedef struct clune_function_desc {
+  const char *name, *source;
+  const clune_dtype *inputs; /* what each operand is converted to */
+  size_t input_count;
+  clune_dtype result;
+  bool loops; /* tells the scheduler not to work out a value twice */
+  uint64_t reserved[4];
+} clune_function_desc;
+
+/* Applies it to operands that broadcast. Like clune_apply, it fuses with the expressions round it,
+ * so a mistake in the source shows when the result is computed. The context keeps each distinct
+ * source until it closes. */
+CLUNE_API clune_status clune_apply_function(clune_context *context, const clune_function_desc *desc,
+                                            const clune_operand *operands, clune_array **result);
+
 #endif

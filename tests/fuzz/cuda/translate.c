@@ -7,7 +7,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
   static Error error;
-  CudaRequest request = {(const char *)bytes, length, "k.cu", .masks_branches = length % 2};
+  CudaRequest request = {(const char *)bytes, length, "k.cu", .masks_branches = length % 2,
+                         .device = (CudaDevice)(length / 2 % 4)};
   CudaProgram program;
   char *ended = strndup(request.source, length);
   if (ended) cuda_detect(ended);

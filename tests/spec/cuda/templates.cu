@@ -165,9 +165,3 @@ template <typename T, int Step = 1, bool Negate = false> __global__ void ramp(T 
   T value = start + static_cast<T>(threadIdx.x * Step);
   out[threadIdx.x] = Negate ? -value : value;
 }
-
-template <class T> void launch(T *out);
-template <> void launch<int>(int *out) { ramp<int><<<1, 3>>>(out, 0); }
-
-__global__ void mark(int *out, int value) { *out = value; }
-__global__ void mark(float *out, int value) { *out = -value; }
