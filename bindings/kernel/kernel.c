@@ -1,4 +1,5 @@
 /* cl.kernel, cl.program and cl.scratch, and launching. */
+#include "kernel/kernel.h"
 #include "binding.h"
 #include "kernel/description.h"
 
@@ -30,6 +31,10 @@ static const ObjectType kernel_type = {.name = "kernel",
                                        .field = read_field,
                                        .field_names = kernel_fields};
 static const ObjectType program_type = {.name = "program", .release = release_program};
+
+clune_kernel *to_kernel(Call *call, int index) {
+  return to_object(call, index, &kernel_type);
+}
 
 /* From the number or list on top of the stack. */
 static clune_extent read_extent(Call *call, const char *what) {

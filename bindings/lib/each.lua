@@ -2,9 +2,11 @@
 
 ---@class clune.Context
 local cl = require "clune"
+local Extended = require "clune.Extended"
 local cache = require "lib.kernel_cache"
 local check = require "lib.check"
 local internal = require "clune.internal"
+local plan_of = require "lib.kernel_repeat"
 local ranges = require "lib.kernel_ranges"
 local source = require "lib.kernel_source"
 
@@ -53,7 +55,7 @@ local function translate(f, shape, unit)
   source.finish(program, false)
   names[#names + 1] = program.messages and "lua_faults"
   for _, parameter in ipairs(program.parameters) do names[#names + 1] = parameter.name end
-  program.holds_for = unit.claims and ranges.tester(unit.claims, names)
+  program.tests = unit.claims and ranges.tests_of(unit.claims, names)
   return program, source.kernel_builder(write_kernel(program, #shape, counts))
 end
 
@@ -79,7 +81,7 @@ local function run(f, shape, launch, is_checked, is_bounded, claims)
     local is_seed = parameter.capture.way == "seed" -- which is drawn once, below
     arguments[count + k] = not is_seed and source.argument(parameter, found)
   end
-  if claims and not program.holds_for(arguments) then
+  if claims and not ranges.hold(program.tests, arguments) then
     return run(f, shape, launch, is_checked, is_bounded, false)
   end
   local built, record = cache.built(entry)
@@ -89,14 +91,16 @@ local function run(f, shape, launch, is_checked, is_bounded, claims)
   end
   built.run(launch, table.unpack(arguments, 1, count + #program.parameters))
   if record then internal.report(record, program.messages) end
+  if claims and not is_bounded and (built.record or not record) then
+    built.plan = built.plan or plan_of(program, built, found, #shape)
+    internal.keep_plan(f, #shape, is_checked, built.plan)
+  end
 end
 
----Runs `f` on the device for each index of a shape, in parallel. It may store into the arrays that
----it captures.
 ---@param shape clune.Shape
 ---@param f function
 ---@param options? { check?: boolean }
-function cl.each(shape, f, options)
+function Extended.each(shape, f, options)
   ---@cast options -nil
   ---@cast shape integer[]
   local is_checked = options.check ~= false

@@ -8,6 +8,7 @@ local source = require "lib.kernel_source"
 ---@class clune.kernel.Built
 ---@field run any a kernel or an operation
 ---@field record? clune.Array
+---@field plan? table for kernel/repeat.c
 
 ---@class clune.kernel.Entry
 ---@field program clune.kernel.Program

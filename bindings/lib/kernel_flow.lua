@@ -103,8 +103,13 @@ function Translation:check(condition, message, first, second)
   if not messages[message] then
     messages[#messages + 1], messages[message] = message, #messages + 1
   end
-  self:emit("if (!(%s)) LUA_FAULT(%d, %s, %s);", condition, messages[message], first or 0, second
-    or 0)
+  self:emit(
+    "if (!(%s)) LUA_FAULT(%d, %s, %s);",
+    condition,
+    messages[message],
+    first or 0,
+    second or 0
+  )
 end
 
 ---@param slot string
@@ -118,8 +123,13 @@ function Translation:load(slot, name)
   end
   local code = values.c_types[held.type] and slot .. "_" .. held.type
   return {
-    type = held.type, code = code, const = held.const, ref = held.ref, depth = held.depth,
-    range = held.range, name = name,
+    type = held.type,
+    code = code,
+    const = held.const,
+    ref = held.ref,
+    depth = held.depth,
+    range = held.range,
+    name = name,
   }
 end
 
@@ -166,7 +176,8 @@ function Translation:enter(block, condition, goes_back)
   local slots, entry, changed = {}, block.slots or {}, not block.slots
   for slot, value in next, self.slots do
     slots[slot] = value
-    local joined = block.slots and values.join(entry[slot] or values.none, value, goes_back) or value
+    local joined = block.slots and values.join(entry[slot] or values.none, value, goes_back)
+      or value
     changed, entry[slot] = changed or joined ~= (entry[slot] or values.none), joined
   end
   for slot, old in next, entry do
@@ -208,23 +219,30 @@ function Translation:inline(callee, proto, arguments)
   if not frame then
     local outer = caller ---@type clune.kernel.Frame?
     while outer do
-      if outer.proto == proto then
-        self:refuse "recursion is not possible in a kernel"
-      end
+      if outer.proto == proto then self:refuse "recursion is not possible in a kernel" end
       outer = outer.caller
     end
     self.size = self.size + #proto.code
     if self.size > MOST_INSTRUCTIONS then
-      check.fail("the function is too long with its calls inlined: over %d instructions",
-        MOST_INSTRUCTIONS)
+      check.fail(
+        "the function is too long with its calls inlined: over %d instructions",
+        MOST_INSTRUCTIONS
+      )
     end
     frame = {
-      prefix = self:new_name "r" .. "_", proto = proto, callee = callee, caller = caller,
-      call_pc = self.pc, blocks = {}, made = {},
+      prefix = self:new_name "r" .. "_",
+      proto = proto,
+      callee = callee,
+      caller = caller,
+      call_pc = self.pc,
+      blocks = {},
+      made = {},
     }
     if caller then caller.made[-self.pc] = frame end
   end
-  for k = 1, proto.parameters do self:store(frame.prefix .. k - 1, arguments[k] or values.none) end
+  for k = 1, proto.parameters do
+    self:store(frame.prefix .. k - 1, arguments[k] or values.none)
+  end
   self:jump(1, nil, frame)
 end
 
@@ -274,21 +292,29 @@ local flow = {}
 function flow.translate(unit, begin, instructions)
   local start = { label = "start", lines = {} }
   local t = setmetatable({
-    unit = unit, slots = {}, lines = start.lines, blocks = {}, queue = {}, variables = {},
-      names = 0,
-    size = 0, exit = { label = "done", lines = {}, is_queued = true },
+    unit = unit,
+    slots = {},
+    lines = start.lines,
+    blocks = {},
+    queue = {},
+    variables = {},
+    names = 0,
+    size = 0,
+    exit = { label = "done", lines = {}, is_queued = true },
   }, Translation)
   begin(t)
   while #t.queue > 0 do
     local block = table.remove(t.queue, 1)
     block.is_queued, block.lines = false, {}
     t.frame, t.pc, t.lines, t.slots = block.frame, block.pc, block.lines, {}
-    for slot, value in next, block.slots do t.slots[slot] = value end
+    for slot, value in next, block.slots do
+      t.slots[slot] = value
+    end
     local proto = t.frame.proto
     while not instructions[proto.code[t.pc].op](t, proto.code[t.pc]) do
       t.pc = t.pc + 1
       if proto.is_target[t.pc] then
-        t:jump(t.pc)
+        t:jump(t.pc, nil, t.frame) -- which is no way back
         break
       end
     end

@@ -22,10 +22,16 @@ local function constant(t, index) return literal(t.frame.proto.constants[index])
 ---@return clune.kernel.Value
 local function stored(t, i) return i.k and constant(t, i.c) or t:get(i.c) end
 
-for op, what in next, {
-  LOADKX = "so many constants", CONCAT = "joining strings", TBC = "'<close>'", VARARG = "'...'",
-  TFORPREP = "'for ... in' (use a numeric 'for')",
-} do
+for op, what in
+  next,
+  {
+    LOADKX = "so many constants",
+    CONCAT = "joining strings",
+    TBC = "'<close>'",
+    VARARG = "'...'",
+    TFORPREP = "'for ... in' (use a numeric 'for')",
+  }
+do
   run[op] = function(t) t:refuse("%s is not possible in a kernel", what) end
 end
 for _, op in ipairs { "MMBIN", "MMBINI", "MMBINK", "EXTRAARG", "VARARGPREP" } do
@@ -39,7 +45,9 @@ run.LOADK = function(t, i) t:set(i.a, constant(t, i.bx)) end
 run.LOADFALSE = function(t, i) t:set(i.a, literal(false)) end
 run.LOADTRUE = function(t, i) t:set(i.a, literal(true)) end
 run.LOADNIL = function(t, i)
-  for register = i.a, i.a + i.b do t:set(register, none) end
+  for register = i.a, i.a + i.b do
+    t:set(register, none)
+  end
 end
 
 ---Where an upvalue is: in a slot if the kernel made it, else in a captured function.
@@ -87,8 +95,8 @@ local function close(t, first)
   for slot, value in next, t.slots do
     for _, home in next, value.type == "closure" and value.ref.upvalues or {} do
       if home.slot and home.register >= first and home.slot == t.frame.prefix .. home.register then
-        t.slots[slot] = { type = "mixed",
-          ref = "is a function whose upvalues have gone out of scope" }
+        t.slots[slot] =
+          { type = "mixed", ref = "is a function whose upvalues have gone out of scope" }
       end
     end
   end
@@ -132,7 +140,9 @@ end
 local function registers(t, first, count)
   local list = {}
   if count < 0 then count = t:load(t.frame.prefix .. "top", "the number of results").ref - first end
-  for k = 1, count do list[k] = t:get(first + k - 1) end
+  for k = 1, count do
+    list[k] = t:get(first + k - 1)
+  end
   return list
 end
 
@@ -145,11 +155,12 @@ end
 
 for op in ("ADD SUB MUL MOD POW DIV IDIV BAND BOR BXOR SHL SHR"):gmatch "%S+" do
   run[op] = function(t, i) t:set(i.a, values.arithmetic(t, op, t:get(i.b), t:get(i.c))) end
-  run[op .. "K"] = function(t, i) t:set(i.a,
-    values.arithmetic(t, op, t:get(i.b), constant(t, i.c))) end
+  run[op .. "K"] = function(t, i) t:set(i.a, values.arithmetic(t, op, t:get(i.b), constant(t, i.c))) end
   run[op .. "I"] = function(t, i)
     local a, b = t:get(i.b), literal(i.c - BYTE_BIAS)
-    if op == "SHL" then a, b = b, a end
+    if op == "SHL" then
+      a, b = b, a
+    end
     t:set(i.a, values.arithmetic(t, op, a, b))
   end
 end
@@ -239,17 +250,29 @@ run.FORPREP = function(t, i)
   if (step.const or 0) == 0 then t:check(step.code .. " != 0", "'for' step is zero") end
   local runs = "%s > 0 ? %s <= %s : %s >= %s"
   if first.type ~= "int" or step.type ~= "int" then
-    for k, code in ipairs(reals) do t:set(i.a + k - 1, t:compute("real", "%s", code)) end
+    for k, code in ipairs(reals) do
+      t:set(i.a + k - 1, t:compute("real", "%s", code))
+    end
   elseif limit.type ~= "int" then
     t:jump(i.target, ("isnan(%s)"):format(limit.code))
-    t:set(i.a + 1, t:compute("int", "convert_long_sat(%s > 0 ? floor(%s) : ceil(%s))", step.code,
-      limit.code,
-      limit.code))
+    t:set(
+      i.a + 1,
+      t:compute(
+        "int",
+        "convert_long_sat(%s > 0 ? floor(%s) : ceil(%s))",
+        step.code,
+        limit.code,
+        limit.code
+      )
+    )
   end
   first, limit = t:get(i.a), t:get(i.a + 1)
-  t:jump(i.target,
-    ("!(%s)"):format(runs:format(step.code, first.code, limit.code, first.code, limit.code)))
-  local counter = { type = first.type, code = first.code, range = counter_range(first, limit, step) }
+  t:jump(
+    i.target,
+    ("!(%s)"):format(runs:format(step.code, first.code, limit.code, first.code, limit.code))
+  )
+  local counter =
+    { type = first.type, code = first.code, range = counter_range(first, limit, step) }
   t:set(i.a, counter)
   t:set(i.a + 3, counter)
   t:jump(t.pc + 1)
@@ -258,8 +281,13 @@ end
 run.FORLOOP = function(t, i)
   local counter, limit, step = t:get(i.a), t:get(i.a + 1).code, t:get(i.a + 2)
   local following = values.arithmetic(t, "ADD", counter, step)
-  local ends = ("!(%s > 0 ? %s <= %s : %s >= %s)"):format(step.code, following.code, limit,
-    following.code, limit)
+  local ends = ("!(%s > 0 ? %s <= %s : %s >= %s)"):format(
+    step.code,
+    following.code,
+    limit,
+    following.code,
+    limit
+  )
   if step.const == 1 and counter.type == "int" then
     ends = values.compare(t, ">=", counter, t:get(i.a + 1)) --[[@as string]]
   elseif counter.type == "int" then
@@ -280,7 +308,9 @@ end
 local function deliver(t, frame, pc, results)
   local call = frame.proto.code[pc]
   local wanted = (call.op == "TAILCALL" or call.c == 0) and #results or call.c - 1
-  for k = 1, wanted do t:store(frame.prefix .. call.a + k - 1, results[k] or none) end
+  for k = 1, wanted do
+    t:store(frame.prefix .. call.a + k - 1, results[k] or none)
+  end
   t:store(frame.prefix .. "top", { type = "count", ref = call.a + wanted })
 end
 
@@ -315,7 +345,9 @@ local function leave(t, first, count)
   local frame, results = t.frame, registers(t, first, count)
   if not frame.caller then
     t.slots = {}
-    for k, result in ipairs(results) do t:store("result" .. k, result) end
+    for k, result in ipairs(results) do
+      t:store("result" .. k, result)
+    end
     t:enter(t.exit)
     return true
   end

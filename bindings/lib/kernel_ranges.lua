@@ -107,7 +107,8 @@ local function loosen(old, new, side, widens)
   local bounds, is_kept = {}, true
   for symbol, offset in next, old do
     local holds = new[symbol] ~= nil and side * (new[symbol] - offset) >= 0
-    bounds[symbol], is_kept = holds and offset or not widens and new[symbol] or nil, is_kept and holds
+    bounds[symbol], is_kept =
+      holds and offset or not widens and new[symbol] or nil, is_kept and holds
   end
   return is_kept and old or bounds
 end
@@ -130,8 +131,10 @@ end
 ---@return clune.kernel.Range, clune.kernel.Range
 function ranges.order(a, gap, b)
   a, b = a or unknown, b or unknown
-  return { lows = a.lows, highs = tighten(tighten({}, a.highs, 0, -1), b.highs, -gap, -1) },
-    { lows = tighten(tighten({}, b.lows, 0, 1), a.lows, gap, 1), highs = b.highs }
+  return { lows = a.lows, highs = tighten(tighten({}, a.highs, 0, -1), b.highs, -gap, -1) }, {
+    lows = tighten(tighten({}, b.lows, 0, 1), a.lows, gap, 1),
+    highs = b.highs,
+  }
 end
 
 ---Whether a + gap <= b, which it claims if that depends on the arguments.
@@ -185,8 +188,8 @@ end
 ---@return clune.kernel.Range
 function ranges.extreme(claims, a, b, is_max)
   a, b = a or unknown, b or unknown
-  local either, both, side = is_max and "lows" or "highs", is_max and "highs" or "lows",
-    is_max and 1 or -1
+  local either, both, side =
+    is_max and "lows" or "highs", is_max and "highs" or "lows", is_max and 1 or -1
   local range = { lows = {}, highs = {} }
   tighten(tighten(range[either], a[either], 0, side), b[either], 0, side)
   tighten(range[both], loosen(a[both], b[both], -side), 0, -side)
@@ -203,32 +206,49 @@ function ranges.extreme(claims, a, b, is_max)
   return range
 end
 
+---Claims by the places of a kernel's arguments, where 0 is ZERO.
+---@class clune.kernel.Tests
+---@field terms integer[] x, gap and y for each
+---@field sizes integer[] the first and the last of each array's lengths
+
 ---@param claims clune.kernel.Claims
 ---@param names string[] of the kernel's arguments, in order
----@return fun(arguments: any[]): boolean # whether the claims hold for these
-function ranges.tester(claims, names)
+---@return clune.kernel.Tests
+function ranges.tests_of(claims, names)
   local places, terms, sizes = { [ZERO] = 0 }, {}, {}
-  for place, name in ipairs(names) do places[name] = place end
+  for place, name in ipairs(names) do
+    places[name] = place
+  end
   for x, gaps in next, claims.gaps do
-    for y, gap in next, gaps do table.move({ places[x], gap, places[y] }, 1, 3, #terms + 1, terms) end
+    for y, gap in next, gaps do
+      table.move({ places[x], gap, places[y] }, 1, 3, #terms + 1, terms)
+    end
   end
   for _, lengths in next, claims.sizes do
-    sizes[#sizes + 1] = { places[lengths[1]] or 1, places[lengths[#lengths]] or 0 }
+    table.move({ places[lengths[1]], places[lengths[#lengths]] }, 1, 2, #sizes + 1, sizes)
   end
-  return function(arguments)
-    for k = 1, #terms, 3 do
-      -- As floats, so that no sum wraps.
-      if (arguments[terms[k]] or 0) + 0.0 + terms[k + 1] > (arguments[terms[k + 2]] or 0) then
-        return false
-      end
+  return { terms = terms, sizes = sizes }
+end
+
+---@param tests clune.kernel.Tests
+---@param arguments any[]
+---@return boolean
+function ranges.hold(tests, arguments)
+  local terms, sizes = tests.terms, tests.sizes
+  for k = 1, #terms, 3 do
+    -- As floats, so that no sum wraps.
+    if (arguments[terms[k]] or 0) + 0.0 + terms[k + 1] > (arguments[terms[k + 2]] or 0) then
+      return false
     end
-    for k = 1, #sizes do
-      local size = 1.0
-      for place = sizes[k][1], sizes[k][2] do size = size * math.max(arguments[place], 1) end
-      if size >= 2 ^ 31 then return false end
-    end
-    return true
   end
+  for k = 1, #sizes, 2 do
+    local size = 1.0
+    for place = sizes[k], sizes[k + 1] do
+      size = size * math.max(arguments[place], 1)
+    end
+    if size >= 2 ^ 31 then return false end
+  end
+  return true
 end
 
 return ranges

@@ -79,7 +79,7 @@ static inline real lua_uniform(global const uint *seed, long item, ulong draw) {
 ---@field messages? string a line for each fault, if any can happen
 ---@field text string
 ---@field fused? clune.kernel.Fusing
----@field holds_for? fun(arguments: any[]): boolean whether its claims do
+---@field tests? clune.kernel.Tests of its claims
 
 ---@param roots function[]
 ---@param unit table the fields of a clune.kernel.Unit that say what is allowed

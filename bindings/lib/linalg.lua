@@ -73,14 +73,25 @@ local function solve_with(a, b, solve)
   return x:reshape(layout.join(batch, layout.part(x.shape, 2, is_vector and 2 or 3)))
 end
 
+-- A batch of so many systems this small repays a kernel built for their size.
+local LEAST_BATCH, SMALL = 1024, 8
+
 ---@param a clune.Array
+---@param b clune.Array? nothing for the identity
 ---@param batch integer[]
----@param right fun(rows: clune.Array): clune.Array the right side, with its rows in that order
 ---@return clune.Array
-local function solve_by_lu(a, batch, right)
+local function solve_by_lu(a, b, batch)
+  local n, columns = a.shape[2], (b or a).shape[3]
+  if #a >= LEAST_BATCH and math.min(n, columns) > 0 and math.max(n, columns) <= SMALL then
+    local x, singular = internal.solve_small(a, b)
+    refuse(singular:expand_dims(2), batch, "singular")
+    return x
+  end
   local factors, rows = blocks.lu(a)
-  local x = blocks.solve_triangular(factors, blocks.solve_triangular(factors, right(rows), false,
-    true), true, false)
+  local right = b and blocks.permute(b, rows)
+    or rows:expand_dims(3):eq(cl.range(0, n - 1)):astype(a.dtype)
+  local x = blocks.solve_triangular(factors, blocks.solve_triangular(factors, right, false, true),
+    true, false)
   refuse(factors:diagonal():eq(0), batch, "singular")
   return x
 end
@@ -90,21 +101,14 @@ end
 ---@param a clune.ArrayLike
 ---@param b clune.ArrayLike
 ---@return clune.Array
-function linalg.solve(a, b)
-  return solve_with(a, b, function(left, right, batch)
-    return solve_by_lu(left, batch, function(rows) return blocks.permute(right, rows) end)
-  end)
-end
+function linalg.solve(a, b) return solve_with(a, b, solve_by_lu) end
 
 ---The inverse. `solve` is faster and more exact than a product with it.
 ---@param a clune.ArrayLike
 ---@return clune.Array
 function linalg.inv(a)
   a = matrices(a, true)
-  local function identity(rows)
-    return rows:expand_dims(3):eq(cl.range(0, a.shape[a.ndim] - 1)):astype(a.dtype)
-  end
-  return solve_by_lu(stacked(a, batch_of(a)), batch_of(a), identity):reshape(a.shape)
+  return solve_by_lu(stacked(a, batch_of(a)), nil, batch_of(a)):reshape(a.shape)
 end
 
 ---`solve` for the upper triangle of `a`, or with `lower` for that one.
@@ -171,7 +175,7 @@ function linalg.slogdet(a)
   return one_or_each(signs), one_or_each(logarithms)
 end
 
----q with orthonormal columns, and upper triangular r. Runs on the host.
+---q with orthonormal columns, and upper triangular r.
 ---@param a clune.ArrayLike
 ---@param options? { mode?: "reduced"|"complete" }
 ---@return clune.Array q
@@ -181,7 +185,7 @@ function linalg.qr(a, options)
   return internal.decompose(matrices(a), "qr", options.mode == "complete")
 end
 
----u, the singular values from the largest, and vh. Runs on the host.
+---u, the singular values from the largest, and vh.
 ---@param a clune.ArrayLike
 ---@param options? { full_matrices?: boolean }
 ---@return clune.Array u
@@ -192,13 +196,13 @@ function linalg.svd(a, options)
   return internal.decompose(matrices(a), "svd", options.full_matrices)
 end
 
----The singular values, from the largest. Runs on the host.
+---The singular values, from the largest.
 ---@param a clune.ArrayLike
 ---@return clune.Array
 function linalg.svdvals(a) return internal.decompose(matrices(a), "svdvals") end
 
 ---A Hermitian matrix's eigenvalues from the least, and its vectors as columns. Reads the lower
----triangle, and runs on the host.
+---triangle.
 ---@param a clune.ArrayLike
 ---@return clune.Array values
 ---@return clune.Array vectors

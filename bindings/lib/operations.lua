@@ -52,15 +52,19 @@ end
 ---@return string arguments after a function's own
 local function write_inputs(program, types)
   local inputs, arguments, words = {}, {}, 0
-  for k, type in ipairs(types) do inputs[k] = ("%s x%d"):format(c_type(program, type), k) end
+  for k, type in ipairs(types) do
+    inputs[k] = ("%s x%d"):format(c_type(program, type), k)
+  end
   if program.messages then
     inputs[#inputs + 1], arguments[1] = "long *lua_faults", ", lua_faults"
   end
   for _, p in ipairs(program.parameters) do
     local code = ("words[%d]"):format(words)
     if p.pointer then
-      table.insert(inputs, ("const %s *%s"):format(p.capture.dtype == "bool" and "bool" or p.type,
-        p.name))
+      table.insert(
+        inputs,
+        ("const %s *%s"):format(p.capture.dtype == "bool" and "bool" or p.type, p.name)
+      )
       code = ("(global const %s *)%s"):format(p.type, p.name)
     else
       words = words + 1
@@ -72,8 +76,10 @@ local function write_inputs(program, types)
   end
   if words > 0 then inputs[#inputs + 1] = "const long *words" end
   if #inputs > MOST_INPUTS then
-    check.fail("the inputs and the captured arrays are too many: at most %d; cl.each takes more",
-      MOST_INPUTS - 2)
+    check.fail(
+      "the inputs and the captured arrays are too many: at most %d; cl.each takes more",
+      MOST_INPUTS - 2
+    )
   end
   return table.concat(inputs, ", "), table.concat(arguments)
 end
@@ -88,8 +94,10 @@ local function translate_functions(recipe, program, types)
   local results = places.map and source.translate(program, places.map, "lua_map", types, true)
     or { types[1] }
   if recipe.kind == "map" then return results end
-  if places.segment and source.translate(program, places.segment, "lua_segment", types,
-    true)[1] ~= "bool" then
+  if
+    places.segment
+    and source.translate(program, places.segment, "lua_segment", types, true)[1] ~= "bool"
+  then
     check.fail "'segment' must give a boolean"
   end
   local type, met = results[1], type_of(recipe.neutral)
@@ -106,7 +114,9 @@ end
 ---@param neutral number|boolean
 ---@return string|integer|boolean
 local function write_neutral(neutral)
-  if math.type(tonumber(neutral) or 0) ~= "float" then return neutral --[[@as integer|boolean]] end
+  if math.type(tonumber(neutral) or 0) ~= "float" then
+    return neutral --[[@as integer|boolean]]
+  end
   return values.literal(neutral).code
 end
 
@@ -117,7 +127,9 @@ end
 ---@return table description
 local function describe(recipe, types, meets_double)
   local program = source.start(recipe.roots, {
-    is_checked = recipe.is_checked, is_bounded = recipe.is_bounded, may_store = recipe.may_store,
+    is_checked = recipe.is_checked,
+    is_bounded = recipe.is_bounded,
+    may_store = recipe.may_store,
     item_text = recipe.kind == "map" and ", in element %0d" or "",
   })
   local results = translate_functions(recipe, program, types)
@@ -126,7 +138,9 @@ local function describe(recipe, types, meets_double)
   if program.fused then return program, {} end
   local inputs, captured = write_inputs(program, types)
   local description, own = { name = recipe.kind, inputs = inputs, preamble = program.text }, ""
-  for k = 1, #types do own = own .. ", x" .. k end
+  for k = 1, #types do
+    own = own .. ", x" .. k
+  end
   if recipe.kind == "map" then
     local outputs = {}
     for k, type in ipairs(results) do
@@ -186,15 +200,24 @@ end
 local function run(recipe, operands, options)
   local types, meets_double = types_of(recipe, operands)
   local places = recipe.places
-  local use = ("%s %s %s %s %q %s %s"):format(recipe.kind, table.concat(types, ","), meets_double,
-    recipe.is_checked, recipe.neutral, places.map, places.segment)
+  local use = ("%s %s %s %s %q %s %s"):format(
+    recipe.kind,
+    table.concat(types, ","),
+    meets_double,
+    recipe.is_checked,
+    recipe.neutral,
+    places.map,
+    places.segment
+  )
   local entry, found = cache.find(recipe.roots, use, function()
     local program, description = describe(recipe, types, meets_double)
     return program, builder(recipe.kind, description)
   end)
   local program, words = entry.program, {}
   if program.fused then
-    for _, p in ipairs(program.parameters) do operands[#operands + 1] = source.argument(p, found) end
+    for _, p in ipairs(program.parameters) do
+      operands[#operands + 1] = source.argument(p, found)
+    end
     return fusing.apply(program.fused, operands)
   end
   local built, record = cache.built(entry)
@@ -290,9 +313,14 @@ end
 ---@return string
 function Extended.explain(f, ...)
   cache.check_function(f, "argument 'f'")
-  local recipe = recipes[f] or {
-    kind = "map", roots = { f }, places = { map = 1 }, is_checked = true, may_store = true,
-    is_bounded = internal.bounds_loops(true),
-  }
+  local recipe = recipes[f]
+    or {
+      kind = "map",
+      roots = { f },
+      places = { map = 1 },
+      is_checked = true,
+      may_store = true,
+      is_bounded = internal.bounds_loops(true),
+    }
   return (describe(recipe, types_of(recipe, operands_of(...)))).text
 end

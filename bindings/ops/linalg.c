@@ -25,6 +25,14 @@ static int solve_triangular(Call *call) {
   return 1;
 }
 
+/* (matrices, right sides or nil) */
+static int solve_small(Call *call) {
+  clune_array *matrices = check_array(call, 1, "the input"), *right = to_array(call, 2);
+  clune_array **result = push_array(call), **singular = push_array(call);
+  ENGINE(call, clune_solve_small(matrices, right, result, singular));
+  return 2;
+}
+
 /* (matrices, kind, complete) */
 static int decompose(Call *call) {
   static const char *const kinds[] = {"qr",       "svd", "svdvals", "eigh",
@@ -43,5 +51,6 @@ static int decompose(Call *call) {
 TOPIC(linalg) = {{"lu", lu, 1, INTERNAL},
                  {"cholesky", cholesky, 1, INTERNAL},
                  {"solve_triangular", solve_triangular, 4, INTERNAL},
+                 {"solve_small", solve_small, 2, INTERNAL},
                  {"decompose", decompose, 3, INTERNAL},
                  {NULL}};

@@ -35,6 +35,13 @@ local cl = {}
 ---@field name string
 ---@overload fun(...: any): ...: any
 
+---Runs `f` on the device for each index of a shape, in parallel. It may store into the arrays that
+---it captures.
+---@param shape clune.Shape
+---@param f function
+---@param options? { check?: boolean }
+function cl.each(shape, f, options) end
+
 ---An elementwise operation.
 ---@param description clune.MapDescription|function
 ---@param options? { check?: boolean } for Lua functions

@@ -1,29 +1,5 @@
-/* Factorisations in place, a matrix to an item, or with TEAMS to a group. The host defines T, Real
- * and COMPLEX. Branches near a barrier are kept inside loops over a team's share, for PoCL's sake. */
-
-#if COMPLEX
-#define ONE ((T)(1, 0))
-#define REAL_PART(a) (a).x
-#define CONJUGATE(a) ((T)((a).x, -(a).y))
-#define MAGNITUDE(a) (fabs((a).x) + fabs((a).y))
-
-static inline T times(T a, T b) {
-  return (T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
-}
-
-static inline T over(T a, T b) {
-  const Real scale = fmax(fabs(b.x), fabs(b.y));
-  b /= scale;
-  return times(a / scale, CONJUGATE(b)) / (b.x * b.x + b.y * b.y);
-}
-#else
-#define ONE ((T)1)
-#define REAL_PART(a) (a)
-#define CONJUGATE(a) (a)
-#define MAGNITUDE(a) fabs(a)
-#define times(a, b) ((a) * (b))
-#define over(a, b) ((a) / (b))
-#endif
+/* Factorisations in place, a matrix to an item, or with TEAMS to a group. Follows numbers.cl.
+ * Branches near a barrier are kept inside loops over a team's share, for PoCL's sake. */
 
 #if TEAMS
 #define TEAM GROUP
@@ -37,11 +13,11 @@ static inline T over(T a, T b) {
 #define MEET
 #endif
 #define FOR_SHARE(i, first, end) for (int i = (first) + MEMBER; i < (end); i += TEAM)
-#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
 #if defined(LU)
 /* The matrix is transposed, so that a team reads neighbouring elements of a column. */
 #define AT(row, column) a[(size_t)(column) * rows + (row)]
+#define RUN 4
 
 KERNEL factor(global T *a, long count, int rows, int columns, global int *order, global int *signs) {
 #if TEAMS
@@ -92,8 +68,16 @@ KERNEL factor(global T *a, long count, int rows, int columns, global int *order,
     FOR_SHARE(row, k + 1, rows) {
       const T multiple = MAGNITUDE(AT(k, k)) == 0 ? (T)0 : over(AT(row, k), AT(k, k));
       AT(row, k) = multiple;
-      for (int column = k + 1; column < columns; column++)
-        AT(row, column) -= times(multiple, AT(k, column));
+      /* Loads are grouped by hand: the compiler cannot tell that the stores spare the pivot's row. */
+      int column = k + 1;
+      for (; TEAMS && column + RUN <= columns; column += RUN) {
+        T updated[RUN];
+#pragma unroll
+        for (int j = 0; j < RUN; j++) updated[j] = AT(row, column + j) - times(multiple, AT(k, column + j));
+#pragma unroll
+        for (int j = 0; j < RUN; j++) AT(row, column + j) = updated[j];
+      }
+      for (; column < columns; column++) AT(row, column) -= times(multiple, AT(k, column));
     }
   }
   FOR_SHARE(once, 0, 1) signs[MATRIX] = sign;
@@ -136,6 +120,7 @@ KERNEL factor(global T *restrict x, long count, int rows, int columns, global co
     const int row = upper ? rows - 1 - step : step, first = upper ? row + 1 : 0;
     global const T *line = triangles + row * strides.s1;
     T sum = x[(size_t)row * columns];
+#pragma unroll 8
     for (int k = first; k < first + step; k++) sum -= times(line[k * strides.s2], x[(size_t)k * columns]);
     x[(size_t)row * columns] = unit ? sum : over(sum, line[row * strides.s2]);
   }

@@ -58,3 +58,19 @@ describe("the option example", function()
     assert.equal(3, counters.downloads)
   end)
 end)
+
+describe("the principal components example", function()
+  it("agrees with NumPy on a table with a header and a gap", function()
+    local path = T.temp_dir() .. "/table.csv"
+    local data = T.numpy([[
+      x = np.random.default_rng(1).normal(size=(300, 3)) @ [[1, 2, 0], [0, 1, 0], [0, 0, 50] ]
+      data = np.c_[x, x @ [2, -1, 0.1] + 7 + np.sin(np.arange(300))].astype('f4')
+      np.savetxt(path, data, delimiter=',', header='a,b,c,y\n1,,3,4', comments='')
+      data]], { path = path })
+    local shares, weights = table.unpack((run_example("principal_components", path)))
+    local options = { rtol = 1e-3, dtype = false }
+    T.assert_numpy(shares, "np.linalg.eigvalsh(np.corrcoef(d[:, :3].T))[::-1] / 3", { d = data }, options)
+    T.assert_numpy(weights, "np.linalg.lstsq(np.c_[d[:, :3], np.ones(300)], d[:, 3], rcond=None)[0]", { d = data },
+      options)
+  end)
+end)

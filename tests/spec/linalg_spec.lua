@@ -69,6 +69,52 @@ describe("cl.linalg", function()
     end)
   end
 
+  for dtype, shapes in pairs {
+    float32 = { { 5, 3 }, T.long and { 1, 1 }, T.long and { 16, 16 } }, complex64 = { { 3, 4 } },
+    complex128 = T.long and { { 4, 4 } } or nil,
+  } do
+    it("decomposes a batch of small " .. dtype .. " matrices on the device, awkward ones too", function()
+      for _, sides in pairs(T.has(dtype) and shapes or {}) do
+        local m, n = table.unpack(sides or shapes[1])
+        local scales = cl.ones { 40, 1, 1 }
+        local unit = random(cl, { 40, m, n }, dtype):copy()
+        unit[1], unit[2], unit[3] = 0, 1, cl.eye(m, n)
+        unit[{ 4, {}, 1 }], unit[5] = 0, unit[5] * cl.logspace(0, -9, n)
+        scales[6], scales[7] = 2.0 ^ 100, 2.0 ^ -100
+        local a, q, r, u, s, vh = (unit * scales):eval(), nil, nil, nil, nil, nil
+        assert.equal(0, T.counted(cl, function()
+          q, r = linalg.qr(a, { mode = "complete" })
+          u, s, vh = linalg.svd(a)
+        end).downloads)
+        local found = { a = unit, q = q, r = r / scales, u = u, s = s / scales:squeeze(3), vh = vh }
+        assert_small("np.append(q @ r - a, H(q) @ q - np.eye(q.shape[-1]))", found)
+        assert_small("(r - np.linalg.qr(a, 'complete')[1])[7:]", found, 20)
+        assert_small("np.append(u * s[:, None] @ vh - a, s - np.linalg.svd(a, compute_uv=False))", found, 2)
+        assert_small("np.append(H(u) @ u - np.eye(s.shape[1]), vh @ H(vh) - np.eye(s.shape[1]))", found)
+        T.assert_array(linalg.svdvals(a), s)
+        local square = { {}, { 1, math.min(m, n) }, { 1, math.min(m, n) } }
+        local w, v = linalg.eigh(a[square])
+        found = { a = unit[square], w = w / scales:squeeze(3), v = v }
+        assert_small("np.append(w - np.linalg.eigvalsh(a), H(v) @ v - np.eye(w.shape[1]))", found, 2)
+        assert_small("np.tril(v * w[:, None] @ H(v) - a, -1)", found, 2)
+        T.assert_array(linalg.eigvalsh(a[square]), w)
+        a[{ 9, 1, 1 }] = 0 / 0
+        assert.same({ 9 }, linalg.svdvals(a):isnan():all(2):nonzero():totable())
+      end
+    end)
+
+    it("solves a large batch of small " .. dtype .. " systems", function()
+      if not T.has(dtype) then return pending "needs float64" end
+      local a, b = random(cl, { 2, 600, 3, 3 }, dtype):copy(), random(cl, { 3, 2 }, dtype, 2)
+      a[{ 1, {}, 1, 1 }] = 0
+      local of_each = "abs(x).max((-1, -2), keepdims=True)"
+      assert_small("(a @ x - b) / " .. of_each, { a = a, b = b, x = linalg.solve(a, b) })
+      assert_small("(a @ x - np.eye(3)) / " .. of_each, { a = a, x = linalg.inv(a) })
+      a[{ 2, 7, 2 }] = 0
+      T.assert_error(function() linalg.inv(a) end, "matrix {2, 7}", "singular")
+    end)
+  end
+
   it("fits by least squares, of any rank", function()
     local a, b = random(cl, { 9, 3 }, "float32"), random(cl, 9, "float32", 2)
     for rank, matrix in pairs { [3] = a, [2] = a:take({ 1, 2, 1 }, 2) } do

@@ -110,7 +110,145 @@ describe("a Lua function", function()
   end)
 end)
 
+describe("a Lua function of floats", function()
+  (T.has "float64" and it or pending)("agrees with Lua when it is made at random", function()
+    local ctx = T.context { float = "float64" }
+    math.randomseed(T.seed)
+    local function pick(...) return (select(math.random(select("#", ...)), ...)) end
+    -- Products are by powers of two, so that fusing one with a sum changes no bit.
+    local function value(depth)
+      if depth == 0 then return pick("a", "b", "c", "0.1", "(-2.5)", "7.0") end
+      local x, y = value(depth - 1), value(depth - 1)
+      return "(" .. pick(x .. pick(" + ", " - ", " / ", " // ", " % ") .. y, x .. " * " .. pick(0.25, -2),
+        ("math.%s(%s, %s)"):format(pick("min", "max"), x, y), ("math.sqrt(math.abs(%s))"):format(x),
+        ("%s %s %s and %s or c"):format(x, pick("<", ">=", "~="), y, value(0))) .. ")"
+    end
+    local left, right = {}, {}
+    for k = 1, 60 do left[k], right[k] = (k - 30) / 4, pick(0.0, -1.5, 3.0, 1e-3, math.random() * 50) end
+    for _ = 1, T.long and 200 or 3 do
+      local text = ([[return function(a, b) local c = 1.5
+        for x = %s, %s, %s do c = %s + x; if c > 40 then break end end
+        if %s < 0 then return %s, c end
+        while c < 9 and c > 0.5 do c = c * 2; a = %s end
+        return a, %s end]]):format(pick(0.5, 2), pick(-3, 4), pick(0.75, -1.25), value(2), value(1), value(2),
+        value(2), value(3))
+      local passed, problem = pcall(assert_like_lua, ctx, assert(load(text))(), left, right)
+      assert(passed, tostring(problem) .. "\n" .. text)
+    end
+  end)
+end)
+
+describe("an index that may be proved in range", function()
+  -- Lua runs the same over lists, which fail as an array would.
+  local function strict(list)
+    return setmetatable({}, { __len = function() return #list end, __index = function(_, k)
+      return assert(list[k < 0 and k + #list + 1 or k], "out of range")
+    end })
+  end
+
+  it("gives Lua's values and faults, whatever the sizes become", function()
+    math.randomseed(T.seed)
+    local function pick(...) return (select(math.random(select("#", ...)), ...)) end
+    local function value(depth)
+      if depth == 0 then return pick("i", "i", "k", "n", "#a", "1", "2") end
+      local x, y = value(depth - 1), value(0)
+      return "(" .. pick(x .. pick(" + ", " - ") .. y, x .. " % n + 1", x .. " // 2", x .. " & 3",
+        ("math.min(math.max(%s, 1), %s)"):format(x, pick("n", "#a")), "math.max(" .. x .. ", " .. y .. ")") .. ")"
+    end
+    local function test() return value(pick(0, 1)) .. pick(" < ", " <= ", " > ", " >= ") .. value(0) end
+    for _ = 1, T.long and 300 or 6 do
+      local text = ([[local a, out, n = ...
+        return function(i) local k, sum = %s, 0
+          if %s then k = %s end
+          for k = %s, %s, %s do if %s then sum = sum + a[%s] end end
+          while k < %s do k = k + 2 end
+          if %s or %s then sum = sum + 100 * a[%s] end
+          out[i] = sum end]]):format(pick(1, "i"), test(), value(1), value(0), value(1), pick(1, 2, -1), test(),
+        value(pick(0, 1)), value(1):gsub("k", "i"), test(), test(), value(pick(1, 2)))
+      for _, sizes in ipairs { { 6, 20, 6 }, { 6, 20, 6 }, { 7, 7, 7 }, { 8, 7, 7 }, { 5, 5, 6 }, { 9, 2, 1 } } do
+        local count, length, n = table.unpack(sizes)
+        local a, wanted, out, fails = cl.range(1, length), {}, cl.full(count, -1), false
+        for i = 1, count do
+          wanted[i] = -1
+          fails = not pcall(load(text)(strict(a:totable()), wanted, n), i) or fails
+        end
+        cl.each(count, load(text)(a, out, n))
+        assert.same({ fails, wanted }, { not pcall(cl.sync), out:totable() }, text .. table.concat(sizes, " "))
+      end
+    end
+  end)
+
+  it("needs no check, and so no second launch", function()
+    local a, out, side = cl.ones { 40, 40 }:eval(), cl.zeros { 40, 40 }:eval(), 40
+    local function step()
+      cl.each(a.shape, function(i, j)
+        if i > 1 and i < side then out[i][j] = a[i - 1][j] + a[i + 1][j % side + 1] + a[i][math.max(j - 1, 1)] end
+      end)
+    end
+    step()
+    assert.equal(1, T.counted(cl, step).launches)
+    assert.equal(38 * 40 * 3, out:sum())
+    side = 41
+    step()
+    T.assert_error(cl.sync, "index 41", "'a'")
+  end)
+end)
+
+describe("a repeated cl.each", function()
+  it("sees every change in what it captures", function()
+    local out, other, p = cl.zeros(3), cl.zeros(3), nil
+    local function run(changes)
+      p = { gain = 2, on = true, mode = "add", v = cl.vec(1, 2), from = other, f = function(x) return x + 1 end }
+      for key, value in pairs(changes) do p[key] = value end
+      for _ = 1, 2 do
+        cl.each(3, function(i)
+          out[i] = 1
+          out[i] = p.f(p.gain) + (p.on and p.mode == "add" and i or 0) + p.v:dot(p.v) + p.from[i]
+        end)
+      end
+      return out[3]
+    end
+    for _, case in ipairs {
+      { {}, 11 }, { { gain = 3 }, 12 }, { { gain = 0.5 }, 9.5 }, { { on = false }, 8 }, { { mode = "no" }, 8 },
+      { { v = cl.vec(1, 2, 3) }, 20 }, { { from = out }, 12 }, { { from = cl.range(1, 3) }, 14 },
+      { { f = math.abs }, 10 }, { { f = function(x) return x * 5 end }, 18 },
+    } do
+      assert.equal(11, run {})
+      assert.equal(case[2], run(case[1]))
+    end
+  end)
+end)
+
+describe("a Lua kernel's function", function()
+  local code = "local cl = require 'clune' print(cl.map(function(x) return x * x end)({ 3 })[1] + 100)"
+
+  it("may come from -e, the REPL, or stock Lua", function()
+    assert.equal("109\n", T.run { T.program, "-e", code }.out)
+    assert.matches("109\n", T.run({ T.program, "-i" }, { stdin = code .. "\n" }).out)
+    local modules = T.program:gsub("[^/]*$", "lua/?.so")
+    if not T.has_program "lua5.4" then return pending "needs lua5.4" end
+    assert.equal("109\n", T.run({ "lua5.4", "-e", code }, { env = { LUA_CPATH = modules } }).out)
+  end)
+end)
+
 describe("cl.map of a function", function()
+  it("fuses on both sides, with other maps too", function()
+    local limit = 9
+    local doublings = cl.map(function(x)
+      local n = 0
+      while x < limit do x, n = x * 2, n + 1 end
+      return n
+    end)
+    local parts = cl.map(function(x, n) return x + n, x > 2 end)
+    local x, result = (cl.range(0, 9999, "float32") % 4):eval(), nil
+    assert.equal(1, T.counted(cl, function()
+      local sum, is_large = parts(x, doublings(x + 1))
+      result = cl.where(is_large, sum, -sum):eval()
+    end).launches)
+    assert.same({ -4, -4, -4, 5 }, result[{ { 9997, 10000 } }]:totable())
+    assert.equal(11 * 2500, doublings(x + 1):sum())
+  end)
+
   it("broadcasts, and builds nothing for new values or a fresh closure", function()
     local function scaled(p) return cl.map(function(x, y) return p.on and x * p.gain.x + y or 0 end) end
     local column, row = cl.array { { 1 }, { 2 } }, cl.array { 10, 20 }

@@ -55,6 +55,16 @@ describe("an edit", function()
     assert.is_false(ui.app:poll())
   end)
 
+  it("of a Lua kernel, or of a helper that it calls, shows at once", function()
+    local ui <close> = open { ["demo.lua"] = "local function base() return 60 end\n"
+      .. demo:gsub("fill%(1, level, 0%)", "cl.each(1, function(i) level[i][1] = base() + 1 end)") }
+    assert.equal(61, ui.level())
+    ui.edit("demo.lua", "base() + 1", "base() + 2")
+    assert.equal(62, ui.level())
+    ui.edit("demo.lua", "return 60", "return 70")
+    assert.equal(72, ui.level())
+  end)
+
   it("keeps a moved parameter, within its new ends, and lets an untouched one follow its default", function()
     local ui <close> = open()
     local params = ui.app.session.params

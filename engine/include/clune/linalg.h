@@ -30,7 +30,16 @@ CLUNE_API clune_status clune_solve_triangular(clune_array *triangles, clune_arra
                                               const clune_triangle_desc *desc,
                                               clune_array **result);
 
-/* On the host, in double precision, by LAPACKE, which is loaded on first use. Waits. */
+#define CLUNE_MAX_SMALL_SOLVE 8
+
+/* Solves each system in one pass, which repays its build for a large batch. `right` is as above, or
+ * NULL for the inverses; no side may exceed CLUNE_MAX_SMALL_SOLVE. `singular` gets a bool array
+ * that tells which solutions mean nothing. */
+CLUNE_API clune_status clune_solve_small(clune_array *matrices, clune_array *right,
+                                         clune_array **result, clune_array **singular);
+
+/* On the host, in double precision, by LAPACKE, which is loaded on first use. Waits. But for
+ * CLUNE_EIG and CLUNE_EIGVALS, 16 or more matrices of at most 16 x 16 stay on the device. */
 
 typedef enum clune_decomposition {
   CLUNE_QR,              /* q, r */

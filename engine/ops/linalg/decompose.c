@@ -2,6 +2,7 @@
 #include "ops/common/arguments.h"
 #include "ops/linalg/lapack.h"
 #include "ops/linalg/matrices.h"
+#include "ops/linalg/small.h"
 #include "runtime/budget.h"
 
 #include <math.h>
@@ -111,6 +112,16 @@ clune_status clune_decompose(clune_array *array, clune_decomposition kind, bool 
   TRY(result_check(context, results));
   if ((unsigned)kind >= CLUNE_DECOMPOSITION_END)
     return INVALID(context, "%d is no decomposition", (int)kind);
+  Held held = {context};
+  if (suits_small_decomposition(&matrices, kind)) {
+    clune_array *made[3] = {NULL};
+    clune_status status = decompose_small(&held, array, matrices, kind, complete, made);
+    for (int k = 0; k < 3 && !status; k++) {
+      results[k] = NULL;
+      if (made[k]) held_give(&held, made[k], &results[k]);
+    }
+    return held_release(&held, status);
+  }
   double depth =
       (double)(complete || matrices.rows < matrices.columns ? matrices.rows : matrices.columns);
   TRY(budget_allow(context, HOST_STEP * depth * (double)clune_array_size(array)));
@@ -122,7 +133,6 @@ clune_status clune_decompose(clune_array *array, clune_decomposition kind, bool 
   TRY(lapack_load(context, &job));
   Side sides[4] = {{array->dtype, matrices.rows, matrices.columns}};
   int count = 1 + describe_results(&job, sides, sides + 1);
-  Held held = {context};
   clune_status status = decompose(&held, array, &matrices, &job, sides, count);
   for (int k = 0; k < count; k++) {
     free(sides[k].elements);

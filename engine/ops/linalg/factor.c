@@ -9,7 +9,7 @@
 extern const char embedded_linalg_factor_cl[];
 
 enum {
-  GPU_GROUP = 256,
+  GPU_GROUP = 1024,
   GPU_ITEMS = 64,
   MOST_ROWS_FOR_AN_ITEM = 16,
   MOST_ROWS_FOR_A_SMALL_GROUP = 128
@@ -26,10 +26,8 @@ typedef struct Variant {
 static void write_prelude(Text *text, const void *data) {
   static const char *const jobs[] = {"LU", "CHOLESKY", "TRIANGULAR"};
   const Variant *variant = data;
-  text_format(text,
-              "#define %s\n#define TEAMS %d\n#define COMPLEX %d\ntypedef %s T;\ntypedef %s Real;\n",
-              jobs[variant->job], variant->teams, dtype_is_complex(variant->dtype),
-              dtype_kernel_type(variant->dtype, 1).text, dtype_table[variant->dtype].part);
+  text_format(text, "#define %s\n#define TEAMS %d\n", jobs[variant->job], variant->teams);
+  matrices_write_numbers(text, variant->dtype);
 }
 
 /* The kernel's first arguments are the array, the count and the rows. */
@@ -74,19 +72,12 @@ static clune_status held_copy(Held *held, clune_array **array) {
   return CLUNE_OK;
 }
 
-static clune_status held_turn(Held *held, clune_array **array) {
-  Layout layout = layout_swap_with_last(&(*array)->layout, (*array)->layout.shape.ndim - 2);
-  TRY(array_view(*array, &layout, held_next(held)));
-  *array = held_last(held);
-  return CLUNE_OK;
-}
-
 static clune_status lu(Held *held, clune_array *array, const Matrices *matrices,
                        clune_array **results[3]) {
   clune_shape of_rows = matrices_shape(matrices, matrices->rows, -1);
   clune_array *made[3] = {array};
   Region order, signs;
-  TRY(held_turn(held, made));
+  TRY(held_transpose(held, made));
   TRY(held_copy(held, made));
   TRY(array_new(held->context, &of_rows, CLUNE_INT32, held_next(held), &order));
   made[1] = held_last(held);
@@ -97,7 +88,7 @@ static clune_status lu(Held *held, clune_array *array, const Matrices *matrices,
   Argument arguments[] = {
       [3] = ARGUMENT(columns), MEMORY_ARGUMENT(order.memory), MEMORY_ARGUMENT(signs.memory)};
   TRY(launch(LU, made[0], matrices, arguments, COUNT_OF(arguments)));
-  TRY(held_turn(held, made));
+  TRY(held_transpose(held, made));
   made[1]->storage->bounds = (Bounds){matrices->rows > 0, 0, matrices->rows - 1};
   for (int k = 0; k < 3; k++) held_give(held, made[k], results[k]);
   return CLUNE_OK;
@@ -152,14 +143,8 @@ clune_status clune_solve_triangular(clune_array *triangles, clune_array *right,
   Matrices left, matrices;
   TRY(matrix_batch_of(triangles, true, &left));
   clune_context *context = triangles->context;
-  TRY(array_check_in(context, right));
-  TRY(matrix_batch_of(right, false, &matrices));
+  TRY(right_sides_of(right, triangles, &left, &matrices));
   TRY(result_check(context, result));
-  if (right->dtype != triangles->dtype || matrices.rows != left.rows ||
-      !shape_equal(&left.batch, &matrices.batch))
-    return INVALID(context, "%s of shape %s does not fit %s of shape %s", dtype_name(right->dtype),
-                   shape_text(&right->layout.shape).text, dtype_name(triangles->dtype),
-                   shape_text(&triangles->layout.shape).text);
   Held held = {context};
   clune_status status = solve(&held, triangles, right, &matrices, desc);
   if (!status) held_give(&held, held_last(&held), result);

@@ -1,5 +1,7 @@
 #include "ops/linalg/matrices.h"
 
+extern const char embedded_linalg_numbers_cl[];
+
 clune_status matrix_batch_of(clune_array *array, bool square, Matrices *matrices) {
   TRY(array_check(array));
   const clune_shape *shape = &array->layout.shape;
@@ -27,4 +29,30 @@ clune_shape matrices_shape(const Matrices *matrices, int64_t rows, int64_t colum
   if (rows >= 0) shape.dims[shape.ndim++] = rows;
   if (columns >= 0) shape.dims[shape.ndim++] = columns;
   return shape;
+}
+
+clune_status held_transpose(Held *held, clune_array **array) {
+  Layout layout = layout_swap_with_last(&(*array)->layout, (*array)->layout.shape.ndim - 2);
+  TRY(array_view(*array, &layout, held_next(held)));
+  *array = held_last(held);
+  return CLUNE_OK;
+}
+
+void matrices_write_numbers(Text *text, clune_dtype dtype) {
+  text_format(text, "#define COMPLEX %d\ntypedef %s T;\ntypedef %s Real;\n%s",
+              dtype_is_complex(dtype), dtype_kernel_type(dtype, 1).text, dtype_table[dtype].part,
+              embedded_linalg_numbers_cl);
+}
+
+clune_status right_sides_of(clune_array *right, const clune_array *squares, const Matrices *left,
+                            Matrices *matrices) {
+  clune_context *context = squares->context;
+  TRY(array_check_in(context, right));
+  TRY(matrix_batch_of(right, false, matrices));
+  if (right->dtype != squares->dtype || matrices->rows != left->rows ||
+      !shape_equal(&left->batch, &matrices->batch))
+    return INVALID(context, "%s of shape %s does not fit %s of shape %s", dtype_name(right->dtype),
+                   shape_text(&right->layout.shape).text, dtype_name(squares->dtype),
+                   shape_text(&squares->layout.shape).text);
+  return CLUNE_OK;
 }

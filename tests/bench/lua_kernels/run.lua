@@ -73,10 +73,11 @@ end
 print "| Work | OpenCL C, us | Lua, checked | Lua, unchecked |\n| --- | --- | --- | --- |"
 for _, work in ipairs(works) do
   local name, out, in_c, shape, f = table.unpack(work)
-  local reference, wanted = time(out, work.calls or 3, in_c)
+  local reference, wanted = time(out, work.calls or 5, in_c)
   io.write(("| %s | %.1f |"):format(name, reference))
   for _, check in ipairs { true, false } do
-    local taken, got = time(out, work.calls or 3, function() cl.each(shape, f, { check = check }) end)
+    local options = { check = check }
+    local taken, got = time(out, work.calls or 5, function() cl.each(shape, f, options) end)
     assert(math.abs(got - wanted) < 1e-3 * wanted, name .. " gives another result in Lua")
     io.write((" %.2f x |"):format(taken / reference))
   end
