@@ -3,6 +3,7 @@
 
 local bytecode = require "lib.kernel_bytecode"
 local check = require "lib.check"
+local ranges = require "lib.kernel_ranges"
 local values = require "lib.kernel_values"
 
 ---Registers and the fields of private tables, by their names in C.
@@ -113,6 +114,13 @@ function Translation:check(condition, message, first, second)
 end
 
 ---@param slot string
+---@param held clune.kernel.Value
+---@return string
+local function variable_of(slot, held)
+  return slot .. "_" .. (held.is_short and "short" or held.type)
+end
+
+---@param slot string
 ---@param name? string
 ---@return clune.kernel.Value
 function Translation:load(slot, name)
@@ -121,7 +129,8 @@ function Translation:load(slot, name)
   if held.type == "mixed" then
     self:refuse("%s %s; give it one type", name and "'" .. name .. "'" or "a value here", held.ref)
   end
-  local code = values.c_types[held.type] and slot .. "_" .. held.type
+  local code = values.c_types[held.type]
+    and (held.is_short and "(long)" or "") .. variable_of(slot, held)
   return {
     type = held.type,
     code = code,
@@ -136,10 +145,14 @@ end
 ---@param slot string
 ---@param value clune.kernel.Value
 function Translation:store(slot, value)
-  local variable = slot .. "_" .. value.type
   self.slots[slot] = value
   if not value.code then return end
-  self.variables[variable] = values.c_types[value.type]
+  if ranges.is_narrow(value.range) then
+    self.slots[slot] =
+      { type = "int", const = value.const, range = value.range, is_short = true, name = value.name }
+  end
+  local variable = variable_of(slot, self.slots[slot])
+  self.variables[variable] = self.slots[slot].is_short and "int" or values.c_types[value.type]
   self:emit("%s = %s;", variable, value.code)
 end
 
@@ -159,7 +172,8 @@ function Translation:set(register, value) self:store(self.frame.prefix .. regist
 ---@param range clune.kernel.Range
 function Translation:narrow(register, range)
   local slot = self.frame.prefix .. register
-  self.slots[slot] = { type = "int", const = self.slots[slot].const, range = range }
+  local held = self.slots[slot]
+  self.slots[slot] = { type = "int", const = held.const, range = range, is_short = held.is_short }
 end
 
 ---@param prefix string
@@ -251,9 +265,11 @@ end
 function Translation:write_jump(jump)
   local steps = {}
   for slot, value in next, jump.slots do
-    if value.type == "int" and jump.block.slots[slot].type == "real" then
-      self.variables[slot .. "_real"] = "real"
-      steps[#steps + 1] = ("%s_real = %s_int; "):format(slot, slot)
+    local joined = jump.block.slots[slot]
+    local from, to = variable_of(slot, value), variable_of(slot, joined)
+    if value.type == "int" and values.is_number(joined) and from ~= to then
+      self.variables[to] = values.c_types[joined.type]
+      steps[#steps + 1] = ("%s = %s; "):format(to, from)
     end
   end
   table.sort(steps)

@@ -155,7 +155,9 @@ end
 
 for op in ("ADD SUB MUL MOD POW DIV IDIV BAND BOR BXOR SHL SHR"):gmatch "%S+" do
   run[op] = function(t, i) t:set(i.a, values.arithmetic(t, op, t:get(i.b), t:get(i.c))) end
-  run[op .. "K"] = function(t, i) t:set(i.a, values.arithmetic(t, op, t:get(i.b), constant(t, i.c))) end
+  run[op .. "K"] = function(t, i)
+    t:set(i.a, values.arithmetic(t, op, t:get(i.b), constant(t, i.c)))
+  end
   run[op .. "I"] = function(t, i)
     local a, b = t:get(i.b), literal(i.c - BYTE_BIAS)
     if op == "SHL" then

@@ -114,7 +114,8 @@ function source.translate(program, root, name, inputs, has_results, input_ranges
         result.type == "mixed" and result.ref or "is " .. values.describe(result))
     end
     results[k] = result.type
-    statements = ("%s*out%d = result%d_%s;\n"):format(statements, k, k, result.type)
+    statements = ("%s*out%d = result%d_%s;\n"):format(statements, k, k,
+      result.is_short and "short" or result.type)
   end
   program.bodies[name] = { statements = statements, inputs = inputs, results = results }
   return results

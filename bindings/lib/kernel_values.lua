@@ -7,6 +7,7 @@
 ---@field ref? any which array, table, function or string it is
 ---@field depth? integer how many of an array's axes are indexed; `code` is the offset so far
 ---@field range? clune.kernel.Range of an integer
+---@field is_short? boolean of an integer in a slot: whether its variable has 32 bits
 ---@field name? string for errors
 
 local ranges = require "lib.kernel_ranges"
@@ -64,8 +65,11 @@ function values.join(old, new, widens)
     -- 0.0 and -0.0 are equal, so only other constants are kept.
     local is_kept = old.const == nil or old.type ~= "real" and old.const == new.const
     local range = ranges.join(old.range, new.range, widens)
-    if is_kept and range == old.range then return old end
-    return { type = old.type, const = is_kept and old.const or nil, range = range }
+    local is_short = old.is_short and new.is_short
+    if is_kept and range == old.range and is_short == old.is_short then return old end
+    return {
+      type = old.type, const = is_kept and old.const or nil, range = range, is_short = is_short,
+    }
   end
   if values.is_number(old) and values.is_number(new) then
     return old.type == "real" and old.const == nil and old or { type = "real" }

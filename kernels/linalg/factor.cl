@@ -17,8 +17,11 @@
 #if defined(LU)
 /* The matrix is transposed, so that a team reads neighbouring elements of a column. */
 #define AT(row, column) a[(size_t)(column) * rows + (row)]
-#define RUN 4
+#define RUN 32
+#define MULTIPLE(value, k) (MAGNITUDE(AT(k, k)) == 0 ? (T)0 : over(value, AT(k, k)))
 
+/* Crout's order: a column is brought up to date only when its turn comes, which takes one store for
+ * each element. It is divided by its pivot in the next turn. */
 KERNEL factor(global T *a, long count, int rows, int columns, global int *order, global int *signs) {
 #if TEAMS
   local Real sizes[TEAM];
@@ -35,23 +38,40 @@ KERNEL factor(global T *a, long count, int rows, int columns, global int *order,
     int pivot = k;
     MEET;
     FOR_SHARE(row, k, rows) {
-      const Real own = MAGNITUDE(AT(row, k));
-      pivot = own > size ? row : pivot;
-      size = own > size ? own : size;
+      T sum = AT(row, k);
+#pragma unroll 8
+      for (int j = 0; j < k - 1; j++) sum -= times(AT(row, j), AT(j, k));
+      for (int j = max(k - 1, 0); j < k; j++) {
+        const T multiple = MULTIPLE(AT(row, j), j);
+        sum -= times(multiple, AT(j, k));
+        AT(row, j) = multiple;
+      }
+      AT(row, k) = sum;
+      pivot = MAGNITUDE(sum) > size ? row : pivot;
+      size = fmax(MAGNITUDE(sum), size);
     }
 #if TEAMS
     sizes[MEMBER] = size;
     places[MEMBER] = pivot;
     MEET;
-    FOR_SHARE(run, 0, (TEAM + 15) / 16)
-    for (int other = 16 * run + 1; other < min(16 * run + 16, TEAM); other++) {
-      places[16 * run] = sizes[other] > sizes[16 * run] ? places[other] : places[16 * run];
-      sizes[16 * run] = fmax(sizes[other], sizes[16 * run]);
+    FOR_SHARE(run, 0, min(TEAM, RUN)) {
+      int best = run;
+      for (int other = run + RUN; other < TEAM; other += RUN) best = sizes[other] > sizes[best] ? other : best;
+      sizes[run] = sizes[best];
+      places[run] = places[best];
     }
     MEET;
-    int best = 0;
-    for (int other = 16; other < TEAM; other += 16) best = sizes[other] > sizes[best] ? other : best;
-    pivot = places[best];
+    FOR_SHARE(once, 0, 1) {
+      Real most = sizes[0];
+      int best = 0;
+      for (int other = 1; other < min(TEAM, RUN); other++) {
+        best = sizes[other] > most ? other : best;
+        most = fmax(sizes[other], most);
+      }
+      places[0] = places[best];
+    }
+    MEET;
+    pivot = places[0];
 #endif
     sign = pivot == k ? sign : -sign;
     FOR_SHARE(column, 0, columns) {
@@ -65,21 +85,15 @@ KERNEL factor(global T *a, long count, int rows, int columns, global int *order,
       order[pivot] = moved;
     }
     MEET;
-    FOR_SHARE(row, k + 1, rows) {
-      const T multiple = MAGNITUDE(AT(k, k)) == 0 ? (T)0 : over(AT(row, k), AT(k, k));
-      AT(row, k) = multiple;
-      /* Loads are grouped by hand: the compiler cannot tell that the stores spare the pivot's row. */
-      int column = k + 1;
-      for (; TEAMS && column + RUN <= columns; column += RUN) {
-        T updated[RUN];
-#pragma unroll
-        for (int j = 0; j < RUN; j++) updated[j] = AT(row, column + j) - times(multiple, AT(k, column + j));
-#pragma unroll
-        for (int j = 0; j < RUN; j++) AT(row, column + j) = updated[j];
-      }
-      for (; column < columns; column++) AT(row, column) -= times(multiple, AT(k, column));
+    FOR_SHARE(column, k + 1, columns) {
+      T sum = AT(k, column);
+#pragma unroll 8
+      for (int j = 0; j < k; j++) sum -= times(AT(k, j), AT(j, column));
+      AT(k, column) = sum;
     }
   }
+  MEET;
+  FOR_SHARE(row, columns ? columns : rows, rows) AT(row, columns - 1) = MULTIPLE(AT(row, columns - 1), columns - 1);
   FOR_SHARE(once, 0, 1) signs[MATRIX] = sign;
 }
 
@@ -109,20 +123,38 @@ KERNEL factor(global T *a, long count, int rows) {
 }
 
 #else
-/* An item solves for one column of `x`. The triangle is any view with one batch axis. */
+#define RUN 8
+#define EACH_OF_RUN _Pragma("unroll") for (int r = 0; r < RUN; r++)
+#define ROW(step) (upper ? rows - 1 - (step) : (step))
+
+/* An item solves for one column of `x`, several rows at a time so that their loads overlap. The
+ * triangle is any view with one batch axis. */
 KERNEL factor(global T *restrict x, long count, int rows, int columns, global const T *restrict triangles,
               long offset, long4 strides, int upper, int unit) {
   const long matrix = get_global_id(0) / columns;
   if (matrix >= count) return;
   x += matrix * rows * columns + get_global_id(0) % columns;
   triangles += offset + matrix * strides.s0;
-  for (int step = 0; step < rows; step++) {
-    const int row = upper ? rows - 1 - step : step, first = upper ? row + 1 : 0;
-    global const T *line = triangles + row * strides.s1;
-    T sum = x[(size_t)row * columns];
-#pragma unroll 8
-    for (int k = first; k < first + step; k++) sum -= times(line[k * strides.s2], x[(size_t)k * columns]);
-    x[(size_t)row * columns] = unit ? sum : over(sum, line[row * strides.s2]);
+  for (int first = 0; first < rows; first += RUN) {
+    T sums[RUN];
+    global const T *lines[RUN];
+    EACH_OF_RUN {
+      const int row = ROW(min(first + r, rows - 1));
+      sums[r] = x[(size_t)row * columns];
+      lines[r] = triangles + row * strides.s1;
+    }
+#pragma unroll 4
+    for (int step = 0; step < first; step++) {
+      const T known = x[(size_t)ROW(step) * columns];
+      EACH_OF_RUN sums[r] -= times(lines[r][ROW(step) * strides.s2], known);
+    }
+    EACH_OF_RUN if (first + r < rows) {
+#pragma unroll
+      for (int earlier = 0; earlier < r; earlier++)
+        sums[r] -= times(lines[r][ROW(first + earlier) * strides.s2], sums[earlier]);
+      if (!unit) sums[r] = over(sums[r], lines[r][ROW(first + r) * strides.s2]);
+      x[(size_t)ROW(first + r) * columns] = sums[r];
+    }
   }
 }
 #endif

@@ -1,6 +1,8 @@
 local cl = require "clune"
 local T = require "support"
 
+local under_oclgrind = T.has_oclgrind() and it or pending
+
 local nan, inf = 0 / 0, math.huge
 local gray = { colormap = "gray" }
 
@@ -198,17 +200,15 @@ describe("pictures", function()
     T.assert_error(function() cl.zeros({ 3, 3 }):draw_points { extent = extent, shape = { 2, 2 } } end, "{n, 2}")
   end)
 
-  if T.has_oclgrind() then
-    it("stay inside their arrays, at an odd group size", function()
-      T.oclgrind([[
-        for _, width in ipairs { 1, 9, 40 } do
-          local field = cl.frombytes(string.pack("ff", 1, 2):rep(3 * width), "float32", { 6, width })
-          assert(field:colorize({ relief = true }):rgba():tobytes())
-        end]], { max_group = 3 })
-      -- The first read of a pixel is only a guess for the exchange, so races are not looked for.
-      T.oclgrind([[
-        cl.draw_points({ { 0, 0.0 }, { 1, 1 }, { 0.5, 1.2 } }, { extent = { 0, 1, 0, 1 }, shape = { 5, 7 },
-          size = 6, color = cl.ones { 3, 3 } }):tobytes()]], { flags = {} })
-    end)
-  end
+  under_oclgrind("stay inside their arrays, at an odd group size", function()
+    T.oclgrind([[
+      for _, width in ipairs { 1, 9, 40 } do
+        local field = cl.frombytes(string.pack("ff", 1, 2):rep(3 * width), "float32", { 6, width })
+        assert(field:colorize({ relief = true }):rgba():tobytes())
+      end]], { max_group = 3 })
+    -- The first read of a pixel is only a guess for the exchange, so races are not looked for.
+    T.oclgrind([[
+      cl.draw_points({ { 0, 0.0 }, { 1, 1 }, { 0.5, 1.2 } }, { extent = { 0, 1, 0, 1 }, shape = { 5, 7 },
+        size = 6, color = cl.ones { 3, 3 } }):tobytes()]], { flags = {} })
+  end)
 end)

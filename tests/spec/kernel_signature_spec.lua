@@ -111,7 +111,7 @@ describe("a kernel's signature", function()
   end)
 
   it("keeps names that PoCL changes, those of built-in functions", function()
-    if not cl.device().platform:find("Portable") then return end
+    if not cl.device().platform:find("Portable") then return pending "needs PoCL" end
     local k = cl.kernel{ source = "kernel void step(global int *dot) {}", name = "step" }
     assert.equal("kernel step(int *dot)", tostring(k))
   end)

@@ -1,6 +1,8 @@
 local cl = require "clune"
 local T = require "support"
 
+local under_oclgrind = T.has_oclgrind() and it or pending
+
 -- Floats are small whole numbers, so that every order of summation gives the same result.
 local function sample(shape, dtype, ctx)
   return T.numpy([[
@@ -117,14 +119,12 @@ describe("matmul", function()
     T.assert_error(function() cl.matmul({ 1 }, { 1 }, { precision = "tf32" }) end, "'fast'")
   end)
 
-  if T.has_oclgrind() then
-    it("makes no bad access under Oclgrind", function()
-      local script = [[
-        local check = require("support.compare").assert_array
-        check(cl.ones { 2, 3, 2 }:matmul(cl.ones { 2, 2, 3 }), cl.full({ 2, 3, 3 }, 2.0))
-        check(cl.ones({ 9, 300 }, "complex64"):matmul(cl.ones { 300, 13 }):real(), cl.full({ 9, 13 }, 300.0))]]
-      T.oclgrind(script, { max_group = 6, kernel_shape = "gpu" })
-      T.oclgrind(script, { kernel_shape = "cpu" })
-    end)
-  end
+  under_oclgrind("makes no bad access under Oclgrind", function()
+    local script = [[
+      local check = require("support.compare").assert_array
+      check(cl.ones { 2, 3, 2 }:matmul(cl.ones { 2, 2, 3 }), cl.full({ 2, 3, 3 }, 2.0))
+      check(cl.ones({ 9, 300 }, "complex64"):matmul(cl.ones { 300, 13 }):real(), cl.full({ 9, 13 }, 300.0))]]
+    T.oclgrind(script, { max_group = 6, kernel_shape = "gpu" })
+    T.oclgrind(script, { kernel_shape = "cpu" })
+  end)
 end)

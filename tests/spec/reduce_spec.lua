@@ -324,9 +324,10 @@ describe("the results", function()
     local a <close> = cl.zeros(2 ^ 31 + 2, "uint8")
     a[-1] = 1
     assert.equal(2147483650, a:argmax())
-    if not T.long then return end
-    assert.equal(1, a:sum())
-    T.assert_array(a:nonzero(), { 2147483650 })
+    if T.long then
+      assert.equal(1, a:sum())
+      T.assert_array(a:nonzero(), { 2147483650 })
+    end
   end)
 
   it("refuse bad options", function()

@@ -1,6 +1,8 @@
 -- labels: unsanitized
 local T = require "support"
 
+local under_oclgrind = T.has_oclgrind() and it or pending
+
 -- Checks against plain Lua. The sizes are just past the point where each kernel takes over.
 local script = [=[
 local assert_array = require("support.compare").assert_array
@@ -38,16 +40,14 @@ assert_array(select(2, cl.unique(indices)), counts)
 assert(cl.rng(0):integers(4, { low = 0, high = 0xffffffff })[1] == 0xe169c58d)
 ]=]
 
-if T.has_oclgrind() then
-  describe("sorting, searching and scattering under Oclgrind", function()
-    for _, max_group in ipairs(T.long and { 1, 3, 64, 256 } or { 3, 256 }) do
-      it("has no race or bad access with groups of " .. max_group, function()
-        T.oclgrind(script, { kernel_shape = "gpu", max_group = max_group })
-      end)
-    end
-
-    it("has no bad access with CPU-shaped kernels", function()
-      T.oclgrind(script, { kernel_shape = "cpu" })
+describe("sorting, searching and scattering under Oclgrind", function()
+  for _, max_group in ipairs(T.long and { 1, 3, 64, 256 } or { 3, 256 }) do
+    under_oclgrind("has no race or bad access with groups of " .. max_group, function()
+      T.oclgrind(script, { kernel_shape = "gpu", max_group = max_group })
     end)
+  end
+
+  under_oclgrind("has no bad access with CPU-shaped kernels", function()
+    T.oclgrind(script, { kernel_shape = "cpu" })
   end)
-end
+end)

@@ -2,6 +2,8 @@
 local cl = require "clune"
 local T = require "support"
 
+local under_oclgrind = T.has_oclgrind() and it or pending
+
 local nan = 0 / 0
 
 describe("the array assertion", function()
@@ -49,14 +51,12 @@ describe("other processes", function()
     T.assert_error(function() T.script "error('no')" end, "exit status 1", "no")
   end)
 
-  if T.has_oclgrind() then
-    it("report what Oclgrind finds", function()
-      local code = [[
-        local k = cl.kernel "kernel void mark(global int *a) { a[get_global_id(0)] = 1; }"
-        k(%d, cl.zeros(4, "int32"))
-        cl.sync()]]
-      T.oclgrind(code:format(4))
-      T.assert_error(function() T.oclgrind(code:format(5)) end, "Invalid write")
-    end)
-  end
+  under_oclgrind("report what Oclgrind finds", function()
+    local code = [[
+      local k = cl.kernel "kernel void mark(global int *a) { a[get_global_id(0)] = 1; }"
+      k(%d, cl.zeros(4, "int32"))
+      cl.sync()]]
+    T.oclgrind(code:format(4))
+    T.assert_error(function() T.oclgrind(code:format(5)) end, "Invalid write")
+  end)
 end)

@@ -12,7 +12,8 @@ end
 for line in io.lines() do
   local setup, expression = line:match "(.*)|(.*)"
   local a, b = assert(load("local draw = ... return " .. setup))(draw)
-  local work = assert(load("local cl, a, b = ... return cl.eval((" .. expression .. "))"))
+  local work = assert(load("local cl, a, b = ... local result = " .. expression
+    .. " return tonumber(result) or result:eval()"))
   local result, samples = work(cl, cl.eval(a, b)), {}
   for k = 1, 5 do
     cl.sync()

@@ -66,7 +66,7 @@ WARP_KERNEL(collectives) {
   int t = threadIdx.x, *row = rows[t];
   int eight = cub::WarpReduce<int, 8>(eights[t / 8]).Sum(t), all = Block(sums).Sum(t);
   __syncthreads();
-  int most = Block(sums).Reduce(t, cub::Max(), 45);
+  int most = Block(sums).Reduce(t, [](int a, int b) { return max(a, b); }, 45);
   Pair own;
   own.key = t, own.value = t % 50;
   Pair best = cub::BlockReduce<Pair, 80>(pairs).Reduce(own, cub::ArgMax());
