@@ -166,7 +166,7 @@ static int load(Call *call) {
     lua_pushnil(call->L);
   else
     return 1;
-  if (!contents->label_count) return 2;
+  if (!desc.labels || !contents->label_count) return 2;
   push_labels(call, contents, desc.labels);
   return 3;
 }

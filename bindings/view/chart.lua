@@ -184,6 +184,7 @@ end
 ---@return clune.view.Chart
 function chart.of(plot, defaults)
   local self = setmetatable({ layers = place_layers(plot, defaults.extent) }, { __index = plot })
+  ---@cast self clune.view.Chart
   local counts = #plot > 0
   for _, layer in ipairs(self.layers) do
     self.has_image = self.has_image or layer.kind == "image"

@@ -68,7 +68,7 @@ function painters.line(canvas, layer, camera, color)
   canvas:line(points, width, color)
   for at = 1, #points, 2 do
     if layer.size or is_gap(at - 2) and is_gap(at + 2) then
-      marks.dot(canvas, points[at], points[at + 1], layer.size or 2 * width, color)
+      marks.dot(canvas, points[at], points[at + 1], layer.size or (2 * width), color)
     end
   end
 end

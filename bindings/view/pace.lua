@@ -32,7 +32,7 @@ function Pace:begin_frame(running)
   local now = cl.now()
   local interval = self.warm and self.started and now - self.started
   self.steady = interval and self.running and running or false
-  self.interval = self.steady and blend(self.interval, interval) or nil
+  self.interval = interval and self.steady and blend(self.interval, interval) or nil
   self.started, self.running = now, false
   return math.min(interval or usual_dt, longest_dt)
 end

@@ -66,7 +66,7 @@ local function chart_text(chart, camera, x, y)
   for _, layer in ipairs(chart.layers) do
     local index = layer.y and nearest_point(layer, camera, x, y)
     local at_x, at_y = index and layer.x:at(index), index and layer.y:at(index)
-    local screen_x, screen_y = camera:to_screen(at_x or 0 / 0, at_y or 0 / 0)
+    local screen_x, screen_y = camera:to_screen(at_x or (0 / 0), at_y or (0 / 0))
     local distance = (screen_x - mouse_x) ^ 2 + (screen_y - mouse_y) ^ 2
     if index and (distance < least or not text) then
       local value = paint.number(at_y, 6)

@@ -31,15 +31,17 @@ function Readouts:named(caller, name, tracked)
   check.that(caller, type(name) == "string", "the name", "a string", name)
   local oldest = 1
   for at, readout in ipairs(self) do
-    if readout.name == name and (readout.samples ~= nil) == tracked then return readout end
+    if readout.name == name and (readout.samples ~= nil) == tracked then
+      return readout --[[@as clune.view.Readout]]
+    end
     if readout.frame < self[oldest].frame then oldest = at end
   end
   if #self == most_names and table.remove(self, oldest).frame == self.frame then
     check.fail(caller, "a frame has at most %d tracks and texts", most_names)
   end
-  self[#self + 1] =
-    { name = name, samples = tracked and {} or nil, text = "", coming = {}, frame = 0 }
-  return self[#self]
+  local new = { name = name, samples = tracked and {} or nil, text = "", coming = {}, frame = 0 }
+  self[#self + 1] = new
+  return new
 end
 
 ---@param readout clune.view.Readout
@@ -49,7 +51,7 @@ local function accept(readout, value)
   readout.text = type(value) == "string" and value:sub(1, longest_text) or paint.number(value, 6)
   if not samples then return end
   if #samples == Readouts.most_samples then table.remove(samples, 1) end
-  samples[#samples + 1] = value == true and 1 or value or 0
+  samples[#samples + 1] = tonumber(value) or value and 1 or 0
 end
 
 ---@param readout clune.view.Readout
@@ -99,7 +101,7 @@ end
 ---Takes in what has come. It never waits.
 function Readouts:update()
   for _, readout in ipairs(self) do
-    take_in(readout)
+    take_in(readout --[[@as clune.view.Readout]])
   end
 end
 

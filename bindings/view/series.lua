@@ -97,7 +97,7 @@ function Series:find_range(positive)
   if self.count > Series.longest_on_host and self.start then
     local first, last = self:at(1), self:at(self.count)
     local low, high = math.min(first, last), math.max(first, last)
-    if positive and low <= 0 then low = math.abs(self.step) end
+    if positive and low <= 0 then low = math.abs(self.step --[[@as number]]) end
     return (high > 0 or not positive) and { low, high } or {}
   end
   local low, high = math.huge, -math.huge

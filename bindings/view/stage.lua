@@ -77,8 +77,8 @@ function Stage:fetch(session, wishes)
     local _ <close> = before.pixels
     if lags then self:land(before, first) end
   end
-  if self.coming and not lags then
-    local download = self.coming
+  local download = self.coming
+  if download and not lags then
     self.coming = nil
     self:land(download, first)
   end

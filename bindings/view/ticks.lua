@@ -2,7 +2,7 @@
 local paint = require "clune.view.paint"
 
 ---@class clune.view.Ticks
----@field [integer] { value: number, label: string? } a minor one has no label
+---@field [integer] { value: number, label: string?, place: number? } a minor one has no label
 ---@field note string? the factor and the offset that the labels leave out
 
 local ticks = {}

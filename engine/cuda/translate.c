@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 
-#define PRELUDE(FILE)                                                                           \
-  FILE(types)                                                                                   \
-  FILE(maths) FILE(intrinsics) FILE(standard) FILE(threads) FILE(half) FILE(warps) FILE(groups) \
-      FILE(collectives) FILE(complex)
+/* clang-format off */
+#define PRELUDE(FILE) \
+  FILE(types) FILE(maths) FILE(intrinsics) FILE(standard) FILE(threads) FILE(half) FILE(warps) \
+  FILE(groups) FILE(collectives) FILE(complex)
+/* clang-format on */
 #define DECLARE(name) extern const char embedded_cuda_##name##_cuh[];
 PRELUDE(DECLARE)
 

@@ -37,7 +37,7 @@ clune_status sound_load(clune_context *context, const char *path, clune_dtype dt
 clune_status sound_save(FileWriter *writer, Format format, clune_array *array, int64_t rate);
 
 clune_status table_load(clune_context *context, const char *path, Format format,
-                        const clune_load_desc *desc, clune_contents *contents);
+                        const clune_load_desc *desc, clune_contents *result);
 clune_status table_save(FileWriter *writer, Format format, clune_array *array,
                         const clune_save_desc *desc);
 

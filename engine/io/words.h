@@ -24,6 +24,6 @@ clune_status words_list(const Words *words, clune_names **names, Error *error);
 void words_free(Words *words);
 
 /* `letters` has `count` strings, each with its terminator. They need not differ. */
-clune_status names_new(const Text *letters, size_t count, clune_names **names, Error *error);
+clune_status names_new(const Text *letters, size_t count, clune_names **result, Error *error);
 
 #endif

@@ -106,7 +106,7 @@ describe("LuaRocks", function()
     assert.matches("project%(clune", shell("cat clune-dev-1/*/CMakeLists.txt", nil, folder))
   end)
 
-  if not T.long then return end
+  local it = T.long and it or pending
 
   it("installs the module from a git URL", function()
     local tree = T.temp_dir()

@@ -34,12 +34,12 @@ for _, dtype in ipairs { "float16", "bfloat16" } do
       end)
 
       it("rounds wide numbers once: " .. shape, function()
-        local samples = { ctx.array { (1 << 60) + (1 << 52) + 1, -(1 << 40) - (1 << 32) - 1, 2049, 2051, 0 },
+        local inputs = { ctx.array { (1 << 60) + (1 << 52) + 1, -(1 << 40) - (1 << 32) - 1, 2049, 2051, 0 },
           ctx.array({ (1 << 30) + (1 << 22) + 1, 65519, 65520 }, "uint32"), ctx.array({ -1, 257 }, "uint64") }
         if ctx.device().float64 then
-          samples[4] = ctx.array({ 1 + 2 ^ -11 + 2 ^ -40, 1 + 2 ^ -8 + 2 ^ -40, 1e300, -1e-300, 0 / 0 }, "float64")
+          inputs[4] = ctx.array({ 1 + 2 ^ -11 + 2 ^ -40, 1 + 2 ^ -8 + 2 ^ -40, 1e300, -1e-300, 0 / 0 }, "float64")
         end
-        for _, few in ipairs(samples) do
+        for _, few in ipairs(inputs) do
           for _, x in ipairs { few, few:tile(2000) } do
             T.assert_numpy(wide(x:astype(dtype)), rounding[dtype], { x = x })
           end
