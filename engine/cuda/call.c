@@ -111,8 +111,9 @@ static Value make_call(Unit *unit, const Overloads *overloads, Function *functio
   Value known;
   Values given = overloads->values;
   size_t objects = overloads->has_object || function->has_this;
-  if (cu_evaluate_call(unit, at, function, (Values){given.items + objects, given.count - objects},
-                       &known))
+  if (cu_evaluate_call(
+          unit, at, function,
+          (Values){objects ? given.items + objects : given.items, given.count - objects}, &known))
     return known;
   if (!unit->frame->instance || unit->frame->evaluating)
     cu_fail(unit, at, "calling '%.80s' for a constant is not supported", name->text);

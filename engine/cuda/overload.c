@@ -124,7 +124,7 @@ static Function *settle_autos(Unit *unit, Function *function, const Value *value
 
 static void consider(Unit *unit, Overloads *overloads, Function *function, Function *siblings) {
   size_t first = cu_first_taken(overloads, function), count = overloads->values.count - first;
-  const Value *values = overloads->values.items + first;
+  const Value *values = count ? overloads->values.items + first : NULL;
   if (count > function->count || (count < function->count && !function->parameters[count].fallback))
     return;
   function = settle_autos(unit, function, values, count);
@@ -150,7 +150,8 @@ static void consider(Unit *unit, Overloads *overloads, Function *function, Funct
 
 static Function *apply_template(Unit *unit, Overloads *overloads, Function *generic) {
   size_t first = overloads->has_object;
-  Values values = {overloads->values.items + first, overloads->values.count - first};
+  size_t count = overloads->values.count - first;
+  Values values = {count ? overloads->values.items + first : NULL, count};
   const Failure *failure = NULL;
   Function *function = cu_apply_function_template(unit, overloads->at, generic,
                                                   overloads->arguments, values, &failure);

@@ -20,6 +20,9 @@ local function wide(a) return a:astype "float32" end
 for _, dtype in ipairs { "float16", "bfloat16" } do
   describe(dtype, function()
     for shape, ctx in T.kernel_shapes() do
+      -- Each case takes a few builds, so a short run gives each dtype one shape, and a seeded sixth of the calls.
+      local is_chosen = samples.exhaustive or (#dtype + shape:byte() // 4 + T.seed) % 2 == 0
+      local it = is_chosen and it or function() end
       local function draw(size, seed)
         return ctx.rng(seed):normal(size, { std = 3 }):astype(dtype)
       end
@@ -91,10 +94,9 @@ for _, dtype in ipairs { "float16", "bfloat16" } do
       }
       local stays_wide = { histogram = true, fft = true }
       for name, call in pairs(calls) do
-        -- Each takes a few builds, so a short run has a seeded eighth of them.
         local turn = #name + name:byte(2) + #dtype + 2 * shape:byte() + T.seed
-        local it = (samples.exhaustive or turn % 8 == 0) and it or function() end
-        it(("%s is that of float32, rounded once: %s"):format(name, shape), function()
+        local case = (samples.exhaustive or turn % 6 == 0) and it or function() end
+        case(("%s is that of float32, rounded once: %s"):format(name, shape), function()
           for _, size in ipairs { { 3, 5 }, { 4, 5000 } } do
             local a = draw(size, 3):eval()
             local wanted = call(wide(a):eval())
