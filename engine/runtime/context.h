@@ -18,6 +18,7 @@ typedef struct Traits {
    * that has started keeps running, so a later one may wait for it. */
   bool nvidia;
   bool nvidia_compiler; /* whatever the shape */
+  cl_uint generation;   /* NVIDIA's major compute capability, or 0 */
   Quirks quirks;
   bool unified_memory;
   bool checks_memory; /* Oclgrind: blocks are exactly as large as asked, and never reused */

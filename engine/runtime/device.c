@@ -78,6 +78,8 @@ static void ask_abilities(Query *query, Device *device) {
   device->traits.gpu_shaped = device->info.type != CLUNE_DEVICE_CPU;
   device->traits.nvidia = strstr(device->info.platform, "NVIDIA") != NULL;
   device->traits.nvidia_compiler = device->traits.nvidia;
+  if (device->traits.nvidia)
+    ASK(query, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, device->traits.generation);
   device->traits.quirks = quirks_of(&device->info);
   device->traits.checks_memory = strstr(device->info.platform, "Oclgrind") != NULL;
 }

@@ -99,6 +99,22 @@ describe("matmul", function()
     end)
   end
 
+  -- Large enough for the kernel that a GPU has for these, with edges that are no whole tiles.
+  for dtype, precision in pairs { float16 = "full", bfloat16 = "full", float32 = "fast" } do
+    local on_gpu = cl.device().type == "gpu" and it or pending
+    on_gpu(("multiplies %s with %s precision, however the operands lie"):format(dtype, precision), function()
+      local function whole(seed, rows, columns, is_turned)
+        local a = cl.rng(seed):integers({ 2, rows, columns }, { low = -3, high = 3 }):astype(dtype)
+        return is_turned and a:matrix_transpose():copy():eval():matrix_transpose() or a
+      end
+      for turns, depth in ipairs { 32, 72, 200, 1000 } do
+        local a, b = whole(1, 1160, depth, turns % 2 == 0), whole(2, depth, 328, turns > 2)
+        local wanted = a:astype "int32":matmul(b[1]:astype "int32"):astype(dtype)
+        assert.is_true(a:matmul(b[1], { precision = precision }):eq(wanted):all())
+      end
+    end)
+  end
+
   it("works at any group limit", function()
     for _, limit in ipairs { 1, 3, 64 } do
       check({ 41, 35 }, { 35, 39 }, "float32", T.context { kernel_shape = "gpu", max_group = limit })

@@ -64,7 +64,6 @@ static clune_status add_axis(Held *held, clune_array **operand, int axis) {
 static clune_status take_operand(Held *held, clune_array *array, clune_dtype dtype,
                                  int missing_axis, clune_array **operand) {
   TRY(held_cast(held, &array, dtype));
-  TRY(held_widen(held, &array));
   TRY(clune_view(array, held_next(held)));
   *operand = held_last(held);
   return array->layout.shape.ndim == 1 ? add_axis(held, operand, missing_axis) : CLUNE_OK;
@@ -94,11 +93,19 @@ static void follow_memory(Work *work) {
   work->right = left;
 }
 
+static clune_status widen(Work *work) {
+  work->product.fast |= dtype_is_narrow(work->product.dtype); /* TF32 holds every such float */
+  work->product.dtype = dtype_computed(work->product.dtype);
+  TRY(held_widen(&work->held, &work->left));
+  return held_widen(&work->held, &work->right);
+}
+
 /* The terms {rows, depth, columns} are never stored: they fuse into the sum. */
 static clune_status multiply_by_reduction(Work *work) {
-  clune_dtype dtype = work->product.dtype;
   Held *held = &work->held;
   follow_memory(work);
+  TRY(widen(work));
+  clune_dtype dtype = work->product.dtype;
   TRY(add_axis(held, &work->left, -1));
   TRY(add_axis(held, &work->right, -3));
   TRY(held_binary(held, &work->left, CLUNE_MULTIPLY, clune_array_operand(work->right)));
@@ -127,13 +134,17 @@ static clune_status multiply_by_blocks(Work *work) {
   Region left, right, output;
   TRY(array_region(work->left, &left));
   TRY(array_region(work->right, &right));
+  product->left = matrices_of(&left, &product->batch);
+  product->right = matrices_of(&right, &product->batch);
+  if (dtype_is_narrow(product->dtype) && !suits_pipeline(work->held.context, product)) {
+    TRY(widen(work));
+    return multiply_by_blocks(work);
+  }
   TRY(array_new(work->held.context, &work->shape, product->dtype, held_next(&work->held), &output));
   clune_shape full = product->batch;
   full.dims[full.ndim++] = product->rows;
   full.dims[full.ndim++] = product->columns;
   output.layout = layout_dense(&full);
-  product->left = matrices_of(&left, &product->batch);
-  product->right = matrices_of(&right, &product->batch);
   product->output = matrices_of(&output, &product->batch);
   return product_run(work->held.context, product);
 }
@@ -148,8 +159,6 @@ static clune_status multiply(clune_array *a, clune_array *b, Work *work) {
   clune_dtype dtype = product->dtype;
   TRY(take_operand(&work->held, a, dtype, 0, &work->left));
   TRY(take_operand(&work->held, b, dtype, 1, &work->right));
-  product->dtype = dtype_computed(dtype);
-  product->fast |= dtype_is_narrow(dtype); /* TF32 holds every float of 16 bits */
   TRY(suits_reduction(product) ? multiply_by_reduction(work) : multiply_by_blocks(work));
   clune_array *sums = held_last(&work->held);
   return held_cast(&work->held, &sums, dtype);

@@ -17,6 +17,7 @@ typedef struct Method {
 
 /* Leaves the kernel NULL if the device's groups or local memory are too small. */
 clune_status choose_tiles(clune_context *context, const Product *product, Method *method);
+clune_status choose_pipeline(clune_context *context, const Product *product, Method *method);
 clune_status choose_panels(clune_context *context, const Product *product, Method *method);
 
 /* A kernel of the program that choose_panels uses. */

@@ -182,10 +182,14 @@ clune_status product_run(clune_context *context, const Product *wanted) {
     product.dtype = dtype_of(CLUNE_KIND_UNSIGNED, dtype_size(product.dtype));
   double sums = (double)shape_size(&product.batch) * (double)product.rows * (double)product.columns;
   TRY(budget_allow(context, sums * (double)product.depth / TERMS_A_STEP));
+  Method method = {0};
+  if (suits_pipeline(context, &product)) {
+    TRY(choose_pipeline(context, &product, &method));
+    return launch(context, &product, &method, NULL);
+  }
   merge_batches(&product);
   bool mirrored = is_worth_mirroring(&product);
   product.lower |= mirrored;
-  Method method = {0};
   if (!suits_direct(context, &product))
     TRY((context->traits.gpu_shaped ? choose_tiles : choose_panels)(context, &product, &method));
   if (!method.kernel) TRY(choose_direct(context, &product, &method));

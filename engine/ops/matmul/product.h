@@ -27,6 +27,9 @@ typedef struct Product {
   bool fast;       /* TF32 is exact enough */
 } Product;
 
+/* Whether the one kernel for floats of 16 bits takes it, by all but its output. */
+bool suits_pipeline(const clune_context *context, const Product *product);
+
 clune_status product_run(clune_context *context, const Product *wanted);
 
 /* The last two axes of a region, with the others broadcast to `batch`. */

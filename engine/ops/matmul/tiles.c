@@ -1,7 +1,6 @@
 /* Picks a GPU's arithmetic, tile and slices for a product. */
 #include "ops/matmul/method.h"
 
-#include <CL/cl_ext.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -82,22 +81,16 @@ static Lie find_lie(const Product *product, Matrices matrices, int64_t lines) {
                is_aligned(product, &matrices, by_depth ? product->depth : lines)};
 }
 
-static clune_status choose_core(clune_context *context, const Product *product, Core *core) {
+static Core choose_core(const clune_context *context, const Product *product) {
   enum { TENSOR_DEPTH = 32 };
-  cl_uint generation = 0;
-  *core = PLAIN;
-  if (!context->traits.nvidia || product->depth < TENSOR_DEPTH) return CLUNE_OK;
-  TRY(context_check_call(context,
-                         clGetDeviceInfo(context->device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
-                                         sizeof generation, &generation, NULL),
-                         "clGetDeviceInfo"));
-  if (product->dtype == CLUNE_FLOAT64 && generation == 9) *core = DOUBLE_TENSOR;
-  if (product->dtype != CLUNE_FLOAT32 || generation < 8) return CLUNE_OK;
+  cl_uint generation = context->traits.generation;
+  if (!context->traits.nvidia || product->depth < TENSOR_DEPTH) return PLAIN;
+  if (product->dtype == CLUNE_FLOAT64 && generation == 9) return DOUBLE_TENSOR;
+  if (product->dtype != CLUNE_FLOAT32 || generation < 8) return PLAIN;
   /* Cards for graphics run TF32 at twice the rate of floats at most, too little for three products.
    */
   bool splitting_pays = generation == 9 || generation == 10;
-  *core = product->fast ? FAST_TENSOR : splitting_pays ? SPLIT_TENSOR : PLAIN;
-  return CLUNE_OK;
+  return product->fast ? FAST_TENSOR : splitting_pays ? SPLIT_TENSOR : PLAIN;
 }
 
 static bool fits(const clune_context *context, clune_dtype dtype, const Tile *tile) {
@@ -164,7 +157,7 @@ clune_status choose_tiles(clune_context *context, const Product *product, Method
              .right = find_lie(product, matrices_transposed(product->right), product->columns),
              .output_aligned = is_aligned(product, &product->output, product->columns),
              .subtract = product->subtract};
-  TRY(choose_core(context, product, &key.core));
+  key.core = choose_core(context, product);
   double least = INFINITY;
   for (size_t i = 0; i < COUNT_OF(choices); i++) {
     const Choice *choice = &choices[i];
