@@ -42,6 +42,16 @@ static void the_group_fits_the_device_and_the_kernel(void **state) {
   assert_group((clune_context_desc){0}, 3);
   layer->limits = (DeviceLimits){.kernel_group = 100};
   assert_group((clune_context_desc){0}, 64);
+}
+
+static void the_group_fits_the_local_memory(void **state) {
+  (void)state;
+  open_with((clune_context_desc){0});
+  cl_ulong reported = 0;
+  clGetKernelWorkGroupInfo(
+      get((KernelRecipe){.name = "tile", .source = tile_source, .group = 128})->handle,
+      context->device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof reported, &reported, NULL);
+  if (!reported) skip();                             /* PoCL 6.0 says that of every kernel */
   layer->limits = (DeviceLimits){.local = 24 * KIB}; /* a driver may add a few bytes of its own */
   assert_group((clune_context_desc){0}, 64);
   layer->limits = (DeviceLimits){.local = 100};
@@ -135,8 +145,11 @@ static void a_profile_times_kernels_by_name(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TEST(the_group_fits_the_device_and_the_kernel), TEST(kernels_are_found_by_their_whole_key),
-      TEST(the_table_drops_the_least_recently_used),  TEST(failures_name_their_cause),
+      TEST(the_group_fits_the_device_and_the_kernel),
+      TEST(the_group_fits_the_local_memory),
+      TEST(kernels_are_found_by_their_whole_key),
+      TEST(the_table_drops_the_least_recently_used),
+      TEST(failures_name_their_cause),
       TEST(a_profile_times_kernels_by_name),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
