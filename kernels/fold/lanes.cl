@@ -26,7 +26,7 @@ INLINE Partial nothing(const Env *env) {
 
 INLINE Partial join(const Env *env, Partial a, Partial b) {
   if (!b.starts) b.value = combine(env, a.value, b.value);
-  b.starts |= a.starts;
+  b.starts = b.starts || a.starts; /* with |, the optimiser of PoCL 6.0 may abort */
   return b;
 }
 #else
