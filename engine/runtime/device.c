@@ -183,6 +183,7 @@ static bool matches(const DeviceList *list, size_t index, const char *wanted) {
 }
 
 static int rank(const Device *device) {
+  if (quirks_have(device->traits.quirks, QUIRK_DECLINED)) return -1;
   if (device->info.type == CLUNE_DEVICE_GPU) return device->traits.unified_memory ? 2 : 3;
   return device->info.type == CLUNE_DEVICE_CPU;
 }
@@ -214,10 +215,17 @@ clune_status device_choose(const char *wanted, Device *device, clune_message *wh
   for (size_t i = 0; i < list.count; i++)
     if (matches(&list, i, wanted) && (!best || is_better(&list.devices[i], best)))
       best = &list.devices[i];
-  if (best)
+  if (best && rank(best) < 0) {
+    message_write(why,
+                  "clune declines the device '%s' of %s, which gives wrong results: use PoCL (apt "
+                  "install pocl-opencl-icd)",
+                  best->info.name, best->info.platform);
+    status = CLUNE_NO_DEVICE;
+  } else if (best) {
     *device = *best;
-  else if (status == CLUNE_OK)
+  } else if (status == CLUNE_OK) {
     status = explain_mismatch(&list, wanted, why);
+  }
   free(list.devices);
   return status;
 }

@@ -3,7 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NVIDIA = 1 << 0, POCL = 1 << 1, POCL_7 = 1 << 2, INTEL_CPU = 1 << 3, RUSTICL = 1 << 4 };
+enum {
+  NVIDIA = 1 << 0,
+  POCL = 1 << 1,
+  POCL_7 = 1 << 2,
+  INTEL_CPU = 1 << 3,
+  RUSTICL = 1 << 4,
+  LLVMPIPE = 1 << 5
+};
 
 static const struct {
   unsigned driver;
@@ -16,6 +23,7 @@ static const struct {
     {POCL_7, "Portable Computing Language", .since = 7},
     {INTEL_CPU, "Intel", CLUNE_DEVICE_CPU},
     {RUSTICL, "rusticl"},
+    {LLVMPIPE, "rusticl", CLUNE_DEVICE_CPU},
 };
 
 #define QUIRK_ROW(quirk, drivers) {#quirk, drivers},

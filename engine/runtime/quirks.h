@@ -18,6 +18,8 @@
   ROW(QUIRK_REPEATS_LOADS, POCL_7)                                                                 \
   /* A loop in a function marked always_inline reads from the wrong places. */                     \
   ROW(QUIRK_SPOILS_INLINED, RUSTICL)                                                               \
+  /* A mask selects too few elements, and the interpreter's build crashes. It is never opened. */  \
+  ROW(QUIRK_DECLINED, LLVMPIPE)                                                                    \
   /* The compiler counts its errors on stderr, unless carets are off. */                           \
   ROW(QUIRK_COUNTS_ERRORS, POCL)                                                                   \
   /* The build log reports progress, or warns of every kernel. */                                  \

@@ -48,7 +48,6 @@ static bool exceeds(uint64_t value, uint64_t limit) {
 /* Calls that need nothing but failing and counting. Columns: name, parameters, arguments. */
 // clang-format off
 #define PLAIN_CALLS(ROW) \
-  ROW(clGetPlatformInfo, (cl_platform_id p, cl_uint what, ANSWER), (p, what, size, answer, length)) \
   ROW(clGetDeviceIDs, (cl_platform_id p, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *n), (p, type, room, ids, n)) \
   ROW(clGetContextInfo, (cl_context c, cl_uint what, ANSWER), (c, what, size, answer, length)) \
   ROW(clGetCommandQueueInfo, (cl_command_queue q, cl_uint what, ANSWER), (q, what, size, answer, length)) \
@@ -232,6 +231,14 @@ static void hide_float64(cl_uint what, void *answer) {
   if (extension) memset(extension, ' ', strlen("cl_khr_fp64"));
 }
 
+static cl_int layer_clGetPlatformInfo(cl_platform_id platform, cl_uint what, ANSWER) {
+  MAY_FAIL(clGetPlatformInfo);
+  cl_int code = driver.clGetPlatformInfo(platform, what, size, answer, length);
+  if (answer && what == CL_PLATFORM_NAME && *layer.limits.platform)
+    snprintf(answer, size, "%s", layer.limits.platform);
+  return code;
+}
+
 static cl_int layer_clGetDeviceInfo(cl_device_id device, cl_uint what, ANSWER) {
   MAY_FAIL(clGetDeviceInfo);
   if (what == CL_DRIVER_VERSION) return tell_version(device, size, answer, length);
@@ -315,6 +322,8 @@ static void set_limit(const char *name, const char *text) {
     limits->no_float64 = !value;
   } else if (strcmp(name, "gpu") == 0) {
     limits->gpu = value;
+  } else if (strcmp(name, "platform") == 0) {
+    snprintf(limits->platform, sizeof limits->platform, "%.*s", (int)strcspn(text, ","), text);
   } else if (strcmp(name, "lose") == 0) {
     snprintf(limits->lost, sizeof limits->lost, "+%.*s+", (int)strcspn(text, ","), text);
   } else {
@@ -366,6 +375,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
   INSTALL(clEnqueueFillBuffer)
   INSTALL(clCreateProgramWithBinary)
   INSTALL(clCreateProgramWithSource)
+  INSTALL(clGetPlatformInfo)
   INSTALL(clGetDeviceInfo)
   INSTALL(clGetKernelWorkGroupInfo)
   INSTALL(clEnqueueNDRangeKernel)

@@ -20,6 +20,7 @@ typedef struct DeviceLimits {
   uint64_t memory;       /* as on a GPU, going past it fails at a buffer's first use */
   bool no_float64;       /* "float64=0": source that mentions double does not build */
   char lost[64];         /* "lose=fft_pass+VkFFT_main": kernels that silently do nothing */
+  char platform[16];     /* "platform=rusticl": the driver's name */
   bool gpu;              /* "gpu=1": a GPU with memory of its own */
 } DeviceLimits;
 

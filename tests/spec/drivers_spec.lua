@@ -46,6 +46,15 @@ describe("a barrier under a condition that all items agree on", function()
   end)
 end)
 
+describe("rusticl on a CPU", function()
+  it("is declined by name", function()
+    if not T.has_driver_layer() or cl.device().type ~= "cpu" then return pending "needs the test layer over a CPU" end
+    local result = T.clune({ "-e", "print(cl.ones(3))" }, T.on_device "platform=rusticl")
+    assert.equal(1, result.status)
+    assert.matches("declines the device '.*' of rusticl", result.err)
+  end)
+end)
+
 describe("clune selftest", function()
   it("names the device and the driver, and runs the families that it is given", function()
     local result, device = T.clune { "selftest", "opencl" }, cl.device()
