@@ -41,6 +41,8 @@ function packaging.check_stock_lua(module_folder, env)
   local out = run({ "lua5.4", "-e", [[
     local view = require "clune.view"
     print(require("clune").range(1, 100):sum(), type(view))
+    assert(require("clune").explain(function(x) return x * x end, 3):find("lua_map", 1, true))
+    assert(require("clune").map(function(x) return x * x end)({ 3 })[1] == 9)
     for line in io.lines("/proc/self/maps") do
       local name = line:match("/liblua.*")
       assert(not name or io.popen("ldd $(command -v lua5.4)"):read("a"):find("liblua"), name)

@@ -222,12 +222,9 @@ end)
 describe("a Lua kernel's function", function()
   local code = "local cl = require 'clune' print(cl.map(function(x) return x * x end)({ 3 })[1] + 100)"
 
-  it("may come from -e, the REPL, or stock Lua", function()
+  it("may come from -e or the REPL", function()
     assert.equal("109\n", T.run { T.program, "-e", code }.out)
     assert.matches("109\n", T.run({ T.program, "-i" }, { stdin = code .. "\n" }).out)
-    local modules = T.program:gsub("[^/]*$", "lua/?.so")
-    if not T.has_program "lua5.4" then return pending "needs lua5.4" end
-    assert.equal("109\n", T.run({ "lua5.4", "-e", code }, { env = { LUA_CPATH = modules } }).out)
   end)
 end)
 
