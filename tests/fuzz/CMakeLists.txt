@@ -32,7 +32,7 @@ foreach(parser npy table)
     VERBATIM)
   add_custom_target(fuzzer_${parser} ALL DEPENDS ${program})
   add_test(NAME fuzz_${parser} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${program} ${parser})
-  set_tests_properties(fuzz_${parser} PROPERTIES LABELS seeded)
+  set_tests_properties(fuzz_${parser} PROPERTIES LABELS "seeded;lengthy")
 endforeach()
 
 # Not built: this gives editors and linters the compiler's options for the two files.

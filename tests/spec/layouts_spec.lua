@@ -1,3 +1,4 @@
+-- labels: lengthy
 -- Every way that a kernel reaches memory, against NumPy: as an operand and as a target.
 local cl = require "clune"
 local T = require "support"

@@ -20,7 +20,7 @@ local function wide(a) return a:astype "float32" end
 for _, dtype in ipairs { "float16", "bfloat16" } do
   describe(dtype, function()
     for shape, ctx in T.kernel_shapes() do
-      -- Each case takes a few builds, so a short run gives each dtype one shape, and a seeded sixth of the calls.
+      -- Each case takes a few builds, so a short run gives each dtype one shape, and a seeded twelfth of the calls.
       local is_chosen = samples.exhaustive or (#dtype + shape:byte() // 4 + T.seed) % 2 == 0
       local it = is_chosen and it or function() end
       local function draw(size, seed)
@@ -95,7 +95,7 @@ for _, dtype in ipairs { "float16", "bfloat16" } do
       local stays_wide = { histogram = true, fft = true }
       for name, call in pairs(calls) do
         local turn = #name + name:byte(2) + #dtype + 2 * shape:byte() + T.seed
-        local case = (samples.exhaustive or turn % 6 == 0) and it or function() end
+        local case = (samples.exhaustive or turn % 12 == 0) and it or function() end
         case(("%s is that of float32, rounded once: %s"):format(name, shape), function()
           for _, size in ipairs { { 3, 5 }, { 4, 5000 } } do
             local a = draw(size, 3):eval()

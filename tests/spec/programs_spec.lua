@@ -1,4 +1,4 @@
--- labels: seeded
+-- labels: seeded lengthy
 -- Random programs of views, arithmetic, joins, gathers, reductions, writes and collections. Each runs
 -- fused, unfused and compiled, and all must give the same bits: on integers, NumPy's.
 local T = require "support"

@@ -14,3 +14,4 @@ foreach(name window plot video reload flat_memory desktop)
 endforeach()
 # A sanitizer holds on to freed memory, and Xlib never frees some of its own.
 set_tests_properties(view_flat_memory_spec view_desktop_spec PROPERTIES LABELS unsanitized)
+set_property(TEST view_flat_memory_spec APPEND PROPERTY LABELS lengthy)

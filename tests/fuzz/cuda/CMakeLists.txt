@@ -21,7 +21,7 @@ add_custom_command(
   VERBATIM)
 add_custom_target(fuzzer_cuda ALL DEPENDS ${program})
 add_test(NAME fuzz_cuda COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${program})
-set_tests_properties(fuzz_cuda PROPERTIES LABELS seeded)
+set_tests_properties(fuzz_cuda PROPERTIES LABELS "seeded;lengthy")
 
 # Not built: this gives editors and linters the compiler's options for the file.
 add_library(fuzz_cuda_source OBJECT EXCLUDE_FROM_ALL translate.c)
