@@ -1,3 +1,4 @@
+-- labels: lengthy
 -- Runs the Lua in README.md and docs/. The ```lua blocks of a page run in order, as one script, in an
 -- empty folder. A ```lua fragment need only compile. A comment "--> text" is a line that must be
 -- printed, in order, spacing aside.
