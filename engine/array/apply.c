@@ -56,20 +56,11 @@ static clune_status choose_dtype(clune_context *context, clune_op op, const clun
                                             : "it needs integers or bools");
 }
 
-/* Replaces the node, with NULL on failure. */
-static clune_status convert(Node **node, clune_dtype dtype) {
-  Node *source = *node;
-  *node = NULL;
-  clune_status status = node_cast(source, dtype, node);
-  node_release(source);
-  return status;
-}
-
 /* A number is first rounded to the dtype, as it would be in an array. */
 static clune_status make_operand(clune_context *context, const clune_operand *operand,
                                  clune_dtype dtype, Node **node) {
   TRY(node_of_operand(context, operand, dtype, node));
-  return dtype_is_narrow(dtype) ? convert(node, dtype_computed(dtype)) : CLUNE_OK;
+  return dtype_is_narrow(dtype) ? node_convert(node, dtype_computed(dtype)) : CLUNE_OK;
 }
 
 static clune_status make_operation(clune_context *context, clune_op op,
@@ -230,6 +221,7 @@ clune_status clune_apply(clune_context *context, clune_op op, const clune_operan
   clune_dtype dtype = CLUNE_AUTO;
   TRY(choose_dtype(context, op, operands, &dtype));
   TRY(make_node(context, op, operands, dtype, &node));
-  if (dtype_is_narrow(dtype) && node->dtype == dtype_computed(dtype)) TRY(convert(&node, dtype));
+  if (dtype_is_narrow(dtype) && node->dtype == dtype_computed(dtype))
+    TRY(node_convert(&node, dtype));
   return array_from_node(node, result);
 }

@@ -25,3 +25,11 @@ clune_status node_of_operand(clune_context *context, const clune_operand *operan
   node_release(source);
   return status;
 }
+
+clune_status node_convert(Node **node, clune_dtype dtype) {
+  Node *source = *node;
+  *node = NULL;
+  clune_status status = node_cast(source, dtype, node);
+  node_release(source);
+  return status;
+}

@@ -8,5 +8,7 @@ clune_status node_of_array(clune_array *array, Node **node);
 /* An array converted as by astype, or a number, which must fit. */
 clune_status node_of_operand(clune_context *context, const clune_operand *operand,
                              clune_dtype dtype, Node **node);
+/* Replaces the node by its cast, or on failure by NULL. */
+clune_status node_convert(Node **node, clune_dtype dtype);
 
 #endif

@@ -18,11 +18,8 @@ typedef struct Ramp {
 
 /* Takes over the node. */
 static clune_status array_of_dtype(Node *node, clune_dtype dtype, clune_array **result) {
-  Node *converted = NULL;
-  clune_status status = node_cast(node, dtype, &converted);
-  node_release(node);
-  TRY(status);
-  return array_from_node(converted, result);
+  TRY(node_convert(&node, dtype));
+  return array_from_node(node, result);
 }
 
 /* Replaces the node, also on failure, with the operation on it and a number. */

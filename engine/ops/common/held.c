@@ -29,6 +29,20 @@ clune_status held_flatten(Held *held, clune_array **array) {
   return held_reshape(held, array, (clune_shape){1, {clune_array_size(*array)}});
 }
 
+clune_status held_new(Held *held, clune_shape shape, clune_dtype dtype, clune_array **made,
+                      cl_mem *memory) {
+  Region region;
+  TRY(adopt(held, made, array_new(held->context, &shape, dtype, held_next(held), &region)));
+  *memory = region.memory;
+  return CLUNE_OK;
+}
+
+clune_status held_swap_with_last(Held *held, clune_array **array, int axis) {
+  if (axis == (*array)->layout.shape.ndim - 1) return CLUNE_OK;
+  Layout layout = layout_swap_with_last(&(*array)->layout, axis);
+  return adopt(held, array, array_view(*array, &layout, held_next(held)));
+}
+
 clune_status held_cast(Held *held, clune_array **array, clune_dtype dtype) {
   if ((*array)->dtype == dtype) return CLUNE_OK;
   return adopt(held, array, clune_astype(*array, dtype, held_next(held)));

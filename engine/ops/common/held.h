@@ -30,8 +30,13 @@ void held_give(Held *held, const clune_array *array, clune_array **result);
 /* Releases the rest, and returns `status`. */
 clune_status held_release(Held *held, clune_status status);
 
+/* A new array, and its memory for a kernel to fill. */
+clune_status held_new(Held *held, clune_shape shape, clune_dtype dtype, clune_array **made,
+                      cl_mem *memory);
+
 /* Each of these replaces `*array` by a result that is held. */
 clune_status held_reshape(Held *held, clune_array **array, clune_shape shape);
+clune_status held_swap_with_last(Held *held, clune_array **array, int axis);
 clune_status held_flatten(Held *held, clune_array **array);
 clune_status held_cast(Held *held, clune_array **array, clune_dtype dtype);
 /* Floats of 16 bits become what they are computed as. */

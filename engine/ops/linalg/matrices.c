@@ -32,10 +32,7 @@ clune_shape matrices_shape(const Matrices *matrices, int64_t rows, int64_t colum
 }
 
 clune_status held_transpose(Held *held, clune_array **array) {
-  Layout layout = layout_swap_with_last(&(*array)->layout, (*array)->layout.shape.ndim - 2);
-  TRY(array_view(*array, &layout, held_next(held)));
-  *array = held_last(held);
-  return CLUNE_OK;
+  return held_swap_with_last(held, array, (*array)->layout.shape.ndim - 2);
 }
 
 void matrices_write_numbers(Text *text, clune_dtype dtype) {

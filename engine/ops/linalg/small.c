@@ -49,31 +49,22 @@ static clune_status launch(clune_context *context, const char *name, const char 
                        (size_t)divide_up(count, (int64_t)kernel->group));
 }
 
-static clune_status add_result(Held *held, clune_shape shape, clune_dtype dtype, clune_array **made,
-                               cl_mem *memory) {
-  Region region;
-  TRY(array_new(held->context, &shape, dtype, held_next(held), &region));
-  *made = held_last(held);
-  *memory = region.memory;
-  return CLUNE_OK;
-}
-
 static clune_status add_results(Held *held, const Matrices *matrices, const Variant *variant,
                                 bool has_vectors, clune_array **made, cl_mem *memories) {
   int64_t m = variant->rows, n = variant->columns, k = variant->kept;
   clune_dtype dtype = variant->dtype;
   int values = variant->kind == CLUNE_SVD; /* their place among the kernel's results */
   if (variant->kind == CLUNE_QR)
-    TRY(add_result(held, matrices_shape(matrices, k, n), dtype, &made[1], &memories[1]));
+    TRY(held_new(held, matrices_shape(matrices, k, n), dtype, &made[1], &memories[1]));
   else
-    TRY(add_result(held, matrices_shape(matrices, n, -1), dtype_real(dtype),
-                   &made[has_vectors ? values : 0], &memories[values]));
+    TRY(held_new(held, matrices_shape(matrices, n, -1), dtype_real(dtype),
+                 &made[has_vectors ? values : 0], &memories[values]));
   if (!has_vectors) return CLUNE_OK;
   if (variant->kind != CLUNE_EIGH)
-    TRY(add_result(held, matrices_shape(matrices, m, k), dtype, &made[0], &memories[0]));
+    TRY(held_new(held, matrices_shape(matrices, m, k), dtype, &made[0], &memories[0]));
   if (variant->kind == CLUNE_QR) return CLUNE_OK;
-  return add_result(held, matrices_shape(matrices, n, n), dtype, &made[values + 1],
-                    &memories[values + 1]);
+  return held_new(held, matrices_shape(matrices, n, n), dtype, &made[values + 1],
+                  &memories[values + 1]);
 }
 
 /* The transpose of u s vh is another such product. */
@@ -115,9 +106,9 @@ static clune_status solve(Held *held, clune_array *array, clune_array *right, co
   TRY(array_dense_region(array, held_next(held), &source));
   if (right) TRY(array_dense_region(right, held_next(held), &given));
   cl_mem memories[4] = {source.memory, given.memory};
-  TRY(add_result(held, matrices_shape(sides, sides->rows, sides->columns), array->dtype, &made[0],
-                 &memories[2]));
-  TRY(add_result(held, sides->batch, CLUNE_BOOL, &made[1], &memories[3]));
+  TRY(held_new(held, matrices_shape(sides, sides->rows, sides->columns), array->dtype, &made[0],
+               &memories[2]));
+  TRY(held_new(held, sides->batch, CLUNE_BOOL, &made[1], &memories[3]));
   Variant variant = {CLUNE_QR, array->dtype, (int)sides->rows, (int)sides->rows,
                      (int)sides->columns};
   if (!sides->count) return CLUNE_OK;

@@ -206,7 +206,7 @@ static clune_status select_first(Held *held, clune_array *array, Pass pass, Sort
 
 static clune_status sort_first(Held *held, clune_array *array, int axis, int64_t count,
                                const clune_sort_desc *desc, Sorted *first) {
-  TRY(sort_swap_with_last(held, &array, axis));
+  TRY(held_swap_with_last(held, &array, axis));
   int64_t length = *line_length(&array->layout.shape);
   /* More room ends a search sooner, and leaves more to sort. */
   int64_t room = length / 64 < SORTED_LENGTH ? length / 64 : SORTED_LENGTH;
@@ -223,8 +223,8 @@ static clune_status sort_first(Held *held, clune_array *array, int axis, int64_t
     TRY(keep_first(held, &first->values, count));
     TRY(keep_first(held, &first->order, count));
   }
-  TRY(sort_swap_with_last(held, &first->values, axis));
-  TRY(sort_swap_with_last(held, &first->order, axis));
+  TRY(held_swap_with_last(held, &first->values, axis));
+  TRY(held_swap_with_last(held, &first->order, axis));
   TRY(clune_copy(first->values, held_next(held)));
   first->values = held_last(held);
   TRY(held_binary(held, &first->order, CLUNE_ADD,

@@ -84,15 +84,6 @@ static int key_bytes(const clune_array *array) {
   return bytes;
 }
 
-static clune_status new_result(Held *held, const clune_shape *shape, clune_dtype dtype,
-                               clune_array **result, cl_mem *memory) {
-  Region region;
-  TRY(array_new(held->context, shape, dtype, held_next(held), &region));
-  *result = held_last(held);
-  *memory = region.memory;
-  return CLUNE_OK;
-}
-
 static clune_status sort_reals(Held *held, clune_array *array, const clune_sort_desc *desc,
                                Sorted *sorted) {
   const clune_shape *shape = &array->layout.shape;
@@ -105,8 +96,8 @@ static clune_status sort_reals(Held *held, clune_array *array, const clune_sort_
   Region source;
   TRY(array_dense_region(array, held_next(held), &source));
   job.source = source.memory;
-  if (sorted->wants_values) TRY(new_result(held, shape, job.dtype, &sorted->values, &job.values));
-  if (sorted->wants_order) TRY(new_result(held, shape, CLUNE_INT64, &sorted->order, &job.order));
+  if (sorted->wants_values) TRY(held_new(held, *shape, job.dtype, &sorted->values, &job.values));
+  if (sorted->wants_order) TRY(held_new(held, *shape, CLUNE_INT64, &sorted->order, &job.order));
   return sort_lines(held->context, &job);
 }
 
@@ -175,27 +166,19 @@ clune_status sort_last_axis(Held *held, clune_array *array, const clune_sort_des
   return sort_reals(held, array, desc, sorted);
 }
 
-clune_status sort_swap_with_last(Held *held, clune_array **array, int axis) {
-  if (axis == (*array)->layout.shape.ndim - 1) return CLUNE_OK;
-  Layout layout = layout_swap_with_last(&(*array)->layout, axis);
-  TRY(array_view(*array, &layout, held_next(held)));
-  *array = held_last(held);
-  return CLUNE_OK;
-}
-
 static clune_status sort_along(Held *held, clune_array *array, int axis,
                                const clune_sort_desc *desc, bool indices, clune_array **result) {
   int ndim = array->layout.shape.ndim;
   if (ndim == 0) return INVALID(held->context, "an array with no axes cannot be sorted");
   TRY(axis_resolve(axis, ndim, &axis, &held->context->error));
   TRY(origin_check(held->context, desc->origin));
-  TRY(sort_swap_with_last(held, &array, axis));
+  TRY(held_swap_with_last(held, &array, axis));
 
   Sorted sorted = {.wants_values = !indices, .wants_order = indices};
   TRY(sort_last_axis(held, array, desc, &sorted));
   clune_array *answer = indices ? sorted.order : sorted.values;
   if (axis != ndim - 1) {
-    TRY(sort_swap_with_last(held, &answer, axis));
+    TRY(held_swap_with_last(held, &answer, axis));
     TRY(clune_copy(answer, held_next(held)));
     answer = held_last(held);
   }

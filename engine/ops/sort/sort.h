@@ -15,10 +15,9 @@ typedef struct Sorted {
 clune_status sort_last_axis(Held *held, clune_array *array, const clune_sort_desc *desc,
                             Sorted *sorted);
 
-/* These replace `*array` by a result that is held. The first takes from each line, which is not
- * empty, the elements at that line's positions in `order`, from 0. */
+/* Replaces `*array` by a result that is held: from each line, which is not empty, the elements at
+ * that line's positions in `order`, from 0. */
 clune_status sort_take_in_lines(Held *held, clune_array **array, clune_array *order);
-clune_status sort_swap_with_last(Held *held, clune_array **array, int axis);
 
 /* Negative, zero or positive, by the order of clune/sort.h. Both are of one kind. */
 int sort_compare(const clune_scalar *a, const clune_scalar *b);
