@@ -30,7 +30,7 @@ static bool has_border(const Plan *plan, const Port *port, int axis) {
 }
 
 static bool has_constant(const Plan *plan, const Port *port) {
-  return port->border != NONE && plan->borders[port->border].outside != NONE;
+  return port_outside(plan, port) != NONE;
 }
 
 /* `function` is one of kernels/array/border.cl. */

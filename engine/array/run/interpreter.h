@@ -1,4 +1,5 @@
-/* One general kernel a dtype reads a plan as a program, which spares the plan its compile. */
+/* One general kernel a dtype reads a plan as a program, which spares the plan its compile.
+ * Its loads and stores convert any dtype. */
 #ifndef ARRAY_RUN_INTERPRETER_H
 #define ARRAY_RUN_INTERPRETER_H
 
@@ -11,10 +12,11 @@ typedef struct Interpretation {
   clune_dtype dtype; /* of the interpreter to use, or CLUNE_AUTO if none can run the plan */
   int first;         /* unless NONE, a step in another dtype, which must be computed beforehand */
   bool fits;
+  bool by_strips; /* run/strips.h is to run it instead */
 } Interpretation;
 
 /* For a plan of one part, with no totals. */
 Interpretation interpreter_examine(const Plan *plan);
-clune_status interpreter_run(const Plan *plan, clune_dtype dtype);
+clune_status interpreter_run(const Plan *plan, Interpretation choice);
 
 #endif

@@ -136,6 +136,11 @@ static inline const PortBorder *port_border(const Plan *plan, const Port *port) 
   return port->border == NONE ? NULL : &plan->borders[port->border];
 }
 
+/* The constant that lies outside its border, or NONE. */
+static inline int port_outside(const Plan *plan, const Port *port) {
+  return port->border == NONE ? NONE : plan->borders[port->border].outside;
+}
+
 static inline bool port_is_index(const Port *port) {
   return port->memory == NONE;
 }

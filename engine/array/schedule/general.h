@@ -3,9 +3,11 @@
 #ifndef ARRAY_SCHEDULE_GENERAL_H
 #define ARRAY_SCHEDULE_GENERAL_H
 
-#include "array/run/plan.h"
+#include "array/run/interpreter.h"
 
-/* For an arranged plan of one part. Counts this run. */
-bool general_kernel_wanted(const Plan *plan);
+/* For an arranged plan of one part. Counts this run. A dtype of CLUNE_AUTO asks for a build. */
+Interpretation general_choice(const Plan *plan);
+/* For a piece of a plan that was too large for the interpreter that was chosen. */
+Interpretation general_choice_for_piece(const Plan *plan);
 
 #endif

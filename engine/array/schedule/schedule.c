@@ -73,13 +73,13 @@ static clune_status launch_reduction(const Job *job, Instance *instance) {
   return reduce_launch(&fold, total->lines, job->result, instance);
 }
 
-static clune_status launch(const Job *job, Workspace *workspace, clune_dtype interpreter) {
+static clune_status launch(const Job *job, Workspace *workspace, const Interpretation *general) {
   Plan *plan = &workspace->instance.plan;
   TRY(plan_upload(plan));
   TRY(budget_allow(job->context, (double)plan->parts[0].size * workspace->lowering.cost));
   if (job->reduction) return launch_reduction(job, &workspace->instance);
   if (job->rim && plan->has_totals) TRY(gaps_launch(job->context, job->rim));
-  if (interpreter) return interpreter_run(plan, interpreter);
+  if (general) return interpreter_run(plan, *general);
   if (plan->has_totals) return rows_launch(plan, workspace->lowering.label);
   if (!job->rim && plan->parts[0].size <= LARGEST_MOVE && plan->used.parts == 1 &&
       moves_can_run(plan))
@@ -87,7 +87,7 @@ static clune_status launch(const Job *job, Workspace *workspace, clune_dtype int
   return map_launch(&(Map){plan, job->rim});
 }
 
-static clune_status run(Job *job, Workspace *workspace, clune_dtype interpreter) {
+static clune_status run(Job *job, Workspace *workspace, const Interpretation *general) {
   const Lowering *lowering = &workspace->lowering;
   Buffer *buffers[MAX_KEPT] = {NULL};
   clune_status status = CLUNE_OK;
@@ -103,7 +103,7 @@ static clune_status run(Job *job, Workspace *workspace, clune_dtype interpreter)
     job->request.manner = (job->request.manner & ~(unsigned)(MAY_KEEP | MAY_FORESEE)) | FRUGAL;
     status = CLUNE_OK;
   } else if (!status) {
-    status = launch(job, workspace, interpreter);
+    status = launch(job, workspace, general);
     job->done = !status;
   }
   if (job->done) lowering_mark_used(lowering);
@@ -137,14 +137,13 @@ static Node *small_node_of(const Lowering *lowering, int step) {
 static clune_status run_elementwise(Job *job, Workspace *workspace) {
   const Plan *plan = &workspace->instance.plan;
   bool is_modest = job->request.manner & MODEST;
-  if (!is_modest && !general_kernel_wanted(plan)) return run(job, workspace, CLUNE_AUTO);
-  Interpretation choice = interpreter_examine(plan);
+  Interpretation choice = is_modest ? general_choice_for_piece(plan) : general_choice(plan);
   if (choice.first != NONE && (job->first = small_node_of(&workspace->lowering, choice.first))) {
     job->request.manner |= MODEST;
     return CLUNE_OK;
   }
-  if (choice.first != NONE || !choice.dtype) return run(job, workspace, CLUNE_AUTO);
-  if (choice.fits || is_modest) return run(job, workspace, choice.fits ? choice.dtype : CLUNE_AUTO);
+  if (choice.first != NONE || !choice.dtype) return run(job, workspace, NULL);
+  if (choice.fits || is_modest) return run(job, workspace, choice.fits ? &choice : NULL);
   job->request.manner |= MODEST;
   return CLUNE_OK;
 }
@@ -189,7 +188,7 @@ static __attribute__((noinline)) clune_status attempt(Job *job) {
   }
   bool is_plain = !job->reduction && !job->rim && !plan->has_totals && plan->used.parts == 1;
   return is_plain && !(job->request.manner & COMPILED) ? run_elementwise(job, workspace)
-                                                       : run(job, workspace, CLUNE_AUTO);
+                                                       : run(job, workspace, NULL);
 }
 
 static clune_status compute(Node *const *nodes, int count, unsigned manner);

@@ -67,10 +67,9 @@ static clune_status launch(Queue *queue) {
   if (are_moves && plan->used.parts > 1) return moves_launch(plan, queue->ordered);
   Map map = {plan, NULL, queue->ordered};
   map_arrange(&map);
-  if (plan->used.parts == 1 && general_kernel_wanted(plan)) {
-    Interpretation choice = interpreter_examine(plan);
-    if (choice.dtype && choice.first == NONE && choice.fits)
-      return interpreter_run(plan, choice.dtype);
+  if (plan->used.parts == 1) {
+    Interpretation choice = general_choice(plan);
+    if (choice.dtype && choice.first == NONE && choice.fits) return interpreter_run(plan, choice);
   }
   return are_moves ? moves_launch(plan, false) : map_launch(&map);
 }
