@@ -151,7 +151,8 @@ function source.declarations(program)
   local parts = { program.messages and ", global long *lua_faults" or "" }
   for _, p in ipairs(program.parameters) do
     local format = p.pointer and ", global " .. p.pointer .. "%s *%s" or ", %s %s"
-    parts[#parts + 1] = format:format(p.type, p.name)
+    -- A typedef among a kernel's parameters would take a second build to resolve.
+    parts[#parts + 1] = format:format(p.type == "real" and program.real or p.type, p.name)
   end
   return table.concat(parts)
 end

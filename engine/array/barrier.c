@@ -49,9 +49,14 @@ static clune_status start_replacement(Overwrite *overwrite) {
   return CLUNE_OK;
 }
 
-static bool suits_rim(const clune_array *array, int64_t rest, Gaps *gaps) {
+bool barrier_leaves_rim(const clune_array *array) {
+  int64_t size = array->storage->size, rest = size - clune_array_size(array);
+  return rest && size > HOST_COPY_LIMIT && rest < size / RIM_PART;
+}
+
+static bool suits_rim(const clune_array *array, Gaps *gaps) {
   const Buffer *buffer = array->storage->buffer;
-  return !buffer->shared && buffer->size > HOST_COPY_LIMIT && rest < buffer->size / RIM_PART &&
+  return !buffer->shared && barrier_leaves_rim(array) &&
          schedule_has_readers(buffer, &array->layout) &&
          gaps_find(&array->layout, buffer->size, gaps);
 }
@@ -68,9 +73,9 @@ clune_status barrier_overwrite_but_rim(clune_array *array, Overwrite *overwrite)
   if (!rest && (storage->pending || (storage->buffer->readers && !storage->buffer->shared)))
     return start_replacement(overwrite);
   TRY(storage_settle(storage));
-  if (rest && suits_rim(array, rest, &rim->gaps)) {
+  if (suits_rim(array, &rim->gaps)) {
     TRY(start_replacement(overwrite));
-    rim->from = storage->buffer->block->memory;
+    rim->from = storage->buffer;
     rim->to = overwrite->region.memory;
     rim->element_bytes = dtype_size(array->dtype);
     rim->count = rest;

@@ -23,6 +23,8 @@ typedef struct Overwrite {
 clune_status barrier_overwrite(clune_array *array, Overwrite *overwrite);
 /* The same, but if the rim has a count, copying it is left to the caller. */
 clune_status barrier_overwrite_but_rim(clune_array *array, Overwrite *overwrite);
+/* Whether the view is all of a large storage but for a thin rest. */
+bool barrier_leaves_rim(const clune_array *array);
 /* Returns `status`. */
 clune_status barrier_finish(Overwrite *overwrite, clune_status status);
 

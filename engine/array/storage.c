@@ -34,6 +34,7 @@ void storage_remember(Storage *storage, Memo *memo) {
 
 void storage_forget(Storage *storage) {
   storage->bounds.known = false;
+  storage->watch.capture = 0;
   storage_remember(storage, NULL);
 }
 

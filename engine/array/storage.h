@@ -10,12 +10,20 @@ typedef struct Memo {
   void (*release)(struct Memo *memo); /* also tells whose memo it is */
 } Memo;
 
+/* A capture that checks all the values as indices, and the range that it allows. */
+typedef struct Watch {
+  uint64_t capture;
+  int64_t extent;
+  int origin;
+} Watch;
+
 typedef struct Storage {
   size_t references;
   int64_t size;
   Buffer *buffer;
   Node *pending; /* set instead of `buffer` until the values are computed */
-  Bounds bounds; /* with `memo`, forgotten on every write */
+  Bounds bounds; /* with the rest, forgotten on every write */
+  Watch watch;
   Memo *memo;
 } Storage;
 

@@ -36,7 +36,10 @@ static clune_status store(const Overwrite *overwrite, Node *source) {
   if (is_small_part(target))
     TRY(schedule_queue_store(source, target->storage->buffer, &target->layout, &queued));
   if (queued) return CLUNE_OK;
-  return schedule_store(source, &overwrite->region, overwrite->rim.count ? &overwrite->rim : NULL);
+  if (!barrier_leaves_rim(target)) return schedule_store(source, &overwrite->region);
+  Buffer *buffer = overwrite->replacement ? overwrite->replacement : target->storage->buffer;
+  return schedule_store_box(source, &overwrite->region, buffer,
+                            overwrite->rim.count ? &overwrite->rim : NULL);
 }
 
 static clune_status overwrite_with(clune_array *target, Node *source) {

@@ -56,9 +56,11 @@ static void release_handles(clune_context *context, KernelEntry *entry) {
 
 static void shrink_to(clune_context *context, size_t count) {
   KernelTable *table = &context->kernels;
-  for (Link *link = table->recent.previous; table->count > count; table->count--) {
+  for (Link *link = table->recent.previous; table->count > count;) {
     KernelEntry *oldest = LINK_OWNER(link, KernelEntry, by_use);
     link = link->previous;
+    if (count && &oldest->kernel == table->pinned) continue;
+    table->count--;
     KernelEntry **place = &table->buckets[oldest->hash % KERNEL_BUCKETS];
     while (*place != oldest) place = &(*place)->next_in_bucket;
     *place = oldest->next_in_bucket;

@@ -152,6 +152,7 @@ typedef struct KernelTable {
   struct KernelEntry *buckets[KERNEL_BUCKETS];
   Link recent; /* the latest used first */
   size_t count;
+  struct Kernel *pinned; /* that of a held launch, which must not be evicted */
 } KernelTable;
 
 void kernel_table_close(clune_context *context);

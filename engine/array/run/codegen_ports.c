@@ -40,10 +40,12 @@ static void write_border_call(const Plan *plan, int index, int axis, const char 
               plan->borders[plan->ports[index].border].kind, axis, index, axis, index, axis);
 }
 
-/* FUSED_PLACEk is the element's place in the memory, where FUSED_INSIDEk holds. */
+/* FUSED_PLACEk is the element's place in the memory, where FUSED_INSIDEk holds. A run has only its
+ * head's. */
 static void write_place(const Plan *plan, const Part *part, int index, Text *text) {
   const Port *port = &plan->ports[index];
   int last = part->shape.ndim - 1;
+  if (port->distance) return;
   text_format(text, "#define FUSED_PLACE%d (fused.offset%d + (%s", index, index,
               port->access == ACCESS_DENSE ? "at.position" : "0");
   for (int axis = 0; port->access >= ACCESS_ROW && axis <= last; axis++) {
@@ -91,6 +93,9 @@ static Snippet lane_of(const Plan *plan, const Part *part, int index, int lane) 
   Snippet snippet;
   if (port_is_index(port))
     snprintf(snippet.text, sizeof snippet.text, "(long)(FUSED_PLACE%d%s)", index, along);
+  else if (port->distance)
+    snprintf(snippet.text, sizeof snippet.text, "(fused_memory%d + FUSED_PLACE%d)[%d]",
+             port->memory, port->head, port->distance + lane);
   else
     snprintf(snippet.text, sizeof snippet.text, "fused_memory%d[FUSED_PLACE%d%s]", port->memory,
              index, along);
@@ -105,24 +110,41 @@ static void write_element(const Plan *plan, const Part *part, int index, Text *t
   text_add(text, lane_of(plan, part, index, 0).text);
 }
 
-static bool is_contiguous(const Port *port) {
-  return !port_is_index(port) && (port->access == ACCESS_DENSE || port->access == ACCESS_ROW);
-}
-
 static bool repeats(const Port *port) {
   return port->access == ACCESS_UNIFORM || port->access == ACCESS_REPEAT;
 }
 
 static void write_contiguous(const Plan *plan, int index, const char *qualifier, Text *text) {
   const Port *port = &plan->ports[index];
-  text_format(text, "*(global %s%s%s *)(fused_memory%d + FUSED_PLACE%d)", qualifier,
+  text_format(text, "*(global %s%s%s *)(fused_memory%d + FUSED_PLACE%d + %d)", qualifier,
               port->aligned ? dtype_kernel_type(port->dtype, plan->width).text : "FusedLoose_",
-              port->aligned ? "" : dtype_name(port->dtype), port->memory, index);
+              port->aligned ? "" : dtype_name(port->dtype), port->memory,
+              port->distance ? port->head : index, port->distance);
+}
+
+/* The compiler loads each vector once for the run. None goes past what the run reads. */
+static void write_shared_lanes(const Plan *plan, const Part *part, int index, Text *text) {
+  const Port *port = &plan->ports[index];
+  TypeName type = dtype_kernel_type(port->dtype, plan->width);
+  text_format(text, "(%s)(", type.text);
+  for (int lane = 0; lane < plan->width; lane++) {
+    int vector = (port->distance + lane) / plan->width;
+    if (lane) text_add(text, ", ");
+    if (vector * plan->width >= port->run)
+      text_add(text, lane_of(plan, part, index, lane).text);
+    else
+      text_format(text, "((global const %s *)(fused_memory%d + FUSED_PLACE%d))[%d]%s", type.text,
+                  port->memory, port->head, vector,
+                  spell_lane(port->dtype, plan->width, (port->distance + lane) % plan->width).text);
+  }
+  text_add(text, ")");
 }
 
 static void write_vector(const Plan *plan, const Part *part, int index, Text *text) {
   const Port *port = &plan->ports[index];
-  if (is_contiguous(port)) {
+  if (port_shares_vectors(plan, part, port)) {
+    write_shared_lanes(plan, part, index, text);
+  } else if (port_is_contiguous(port)) {
     write_contiguous(plan, index, "const ", text);
   } else if (repeats(port)) {
     codegen_splat(text, lane_of(plan, part, index, 0).text, port->dtype, plan->width);
@@ -213,9 +235,10 @@ static void write_in_row(const Plan *plan, const Part *part, int first, int end,
 void codegen_fetch(const Plan *plan, const Part *part, Text *text) {
   int first = part->first_port, end = part->first_output;
   for (int k = first; k < end; k++) codegen_step(plan, part, plan->ports[k].step, text);
-  if (plan->width > 1 && first < end) write_in_row(plan, part, first, end, text);
+  bool may_part = plan->width > 1 && !part->is_whole && first < end;
+  if (may_part) write_in_row(plan, part, first, end, text);
   for (int k = first; k < end; k++) write_straight_load(plan, part, k, text);
-  if (plan->width == 1 || first == end) return;
+  if (!may_part) return;
   text_add(text, "  } else {\n");
   write_lane_loads(plan, part, first, end,
                    "      const FusedAt at = fused_locate(FUSED_ARGS, i + lane < FUSED_SIZE ? i + "
@@ -228,7 +251,7 @@ void codegen_store(const Plan *plan, const Part *part, int index, const char *va
   const Port *port = &plan->ports[index];
   if (port->access == ACCESS_UNIFORM && !plan->has_totals)
     text_add(text, "    if (at.position == 0)\n");
-  if (plan->width > 1 && is_contiguous(port)) {
+  if (plan->width > 1 && port_is_contiguous(port)) {
     text_add(text, "    ");
     write_contiguous(plan, index, "", text);
     text_format(text, " = %s;\n", value);
@@ -246,11 +269,11 @@ Snippet codegen_variable(int step) {
 }
 
 void codegen_deliver(const Plan *plan, const Part *part, int first, int end, Text *text) {
-  if (first == end) return;
-  if (plan->width > 1) write_in_row(plan, part, first, end, text);
+  bool may_part = plan->width > 1 && !part->is_whole && first < end;
+  if (may_part) write_in_row(plan, part, first, end, text);
   for (int k = first; k < end; k++)
     codegen_store(plan, part, k, codegen_variable(plan->ports[k].step).text, text);
-  if (plan->width == 1) return;
+  if (!may_part) return;
   text_add(text, "  } else {\n");
   for (int k = first; k < end; k++) {
     const Port *port = &plan->ports[k];

@@ -26,7 +26,8 @@ static void write_lanes(const Plan *plan, Text *text) {
 static void write_streams(const Plan *plan, Text *text) {
   text_add(text, "#define FOR_STREAMS(M)");
   for (int k = 0; k < plan->parts[0].first_output; k++)
-    if (plan->ports[k].access == ACCESS_DENSE && !port_is_index(&plan->ports[k]))
+    if (plan->ports[k].access == ACCESS_DENSE && !port_is_index(&plan->ports[k]) &&
+        !plan->ports[k].distance)
       text_format(text, " M(fused_memory%d + fused.offset%d)", plan->ports[k].memory, k);
   text_add(text, "\n");
 }

@@ -34,8 +34,8 @@ static int share_of(const clune_context *context) {
 }
 
 void gaps_write_source(const clune_context *context, size_t element_bytes, Text *text) {
-  text_format(text, "typedef %s GapUnit;\n#define GAP_SHARE %d\n%s", spell_unit(element_bytes),
-              share_of(context), embedded_array_gaps_cl);
+  text_format(text, "typedef %s __attribute__((may_alias)) GapUnit;\n#define GAP_SHARE %d\n%s",
+              spell_unit(element_bytes), share_of(context), embedded_array_gaps_cl);
 }
 
 int64_t gaps_groups(const clune_context *context, const GapCopy *copy, const Kernel *kernel) {
@@ -63,7 +63,7 @@ clune_status gaps_launch(clune_context *context, const GapCopy *copy) {
                          .data = &(Alone){context, copy->element_bytes}};
   Kernel *kernel = NULL;
   TRY(kernel_get(context, &recipe, &kernel));
-  Argument arguments[] = {MEMORY_ARGUMENT(copy->from), MEMORY_ARGUMENT(copy->to),
+  Argument arguments[] = {MEMORY_ARGUMENT(copy->from->block->memory), MEMORY_ARGUMENT(copy->to),
                           ARGUMENT(copy->gaps)};
   return launch_groups(context, kernel, arguments, COUNT_OF(arguments),
                        (size_t)gaps_groups(context, copy, kernel));

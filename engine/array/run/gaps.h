@@ -15,7 +15,8 @@ typedef struct Gaps {
 } Gaps;
 
 typedef struct GapCopy {
-  cl_mem from, to;
+  Buffer *from; /* borrowed */
+  cl_mem to;
   size_t element_bytes;
   int64_t count;
   Gaps gaps;

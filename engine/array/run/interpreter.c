@@ -3,6 +3,7 @@
 #include "array/run/bytecode.h"
 #include "array/run/spelling.h"
 #include "array/run/strips.h"
+#include "runtime/transfer.h"
 
 #include <stdio.h>
 
@@ -146,9 +147,24 @@ static void write_interpreter(Text *text, const void *data) {
   write_transfers(text, dialect, true);
 }
 
+bool plan_is_dense_copy(const Plan *plan) {
+  return plan->used.steps == 1 && plan->used.ports == 2 && plan->steps[0].kind == STEP_LOAD &&
+         !port_is_index(plan->ports) && plan->ports[0].access == ACCESS_DENSE &&
+         plan->ports[1].access == ACCESS_DENSE;
+}
+
+static clune_status copy_by_driver(const Plan *plan) {
+  const Port *from = &plan->ports[0], *to = &plan->ports[1];
+  size_t size = dtype_size(from->dtype);
+  return transfer_copy(plan->context, plan->memories[from->memory].handle,
+                       (size_t)from->offset * size, plan->memories[to->memory].handle,
+                       (size_t)to->offset * size, (size_t)plan->parts[0].size * size);
+}
+
 clune_status interpreter_run(const Plan *plan, Interpretation choice) {
   clune_dtype dtype = choice.dtype;
-  if (choice.by_strips) return strips_run(plan, dtype);
+  if (choice.runner == BY_DRIVER) return copy_by_driver(plan);
+  if (choice.runner == BY_STRIPS) return strips_run(plan, dtype);
   clune_context *context = plan->context;
   bool gpu = context->traits.gpu_shaped;
   KernelRecipe recipe = {.name = "interpret",

@@ -46,15 +46,28 @@ void fusion_write_source(const Plan *plan, const KernelRecipe *recipe, Text *tex
   kernel_write_source(plan->context, &whole, text);
 }
 
+/* Returns how many there are in all. */
+static size_t list_arguments(const Plan *plan, const Argument *own, size_t count, Argument *all) {
+  size_t total = 0;
+  for (int k = 0; k < plan->used.memories; k++)
+    all[total++] = MEMORY_ARGUMENT(plan->memories[k].handle);
+  all[total++] = (Argument){plan->value_bytes, plan->values};
+  for (size_t k = 0; k < count; k++) all[total++] = own[k];
+  return total;
+}
+
 clune_status fusion_launch(const Plan *plan, Kernel *kernel, const Argument *arguments,
                            size_t count, size_t groups) {
   if (count > MAX_TEMPLATE_ARGUMENTS)
     return INVALID(plan->context, "kernel %s has too many parameters", kernel->name);
   Argument all[MAX_MEMORIES + 1 + MAX_TEMPLATE_ARGUMENTS];
-  size_t total = 0;
-  for (int k = 0; k < plan->used.memories; k++)
-    all[total++] = MEMORY_ARGUMENT(plan->memories[k].handle);
-  all[total++] = (Argument){plan->value_bytes, plan->values};
-  for (size_t k = 0; k < count; k++) all[total++] = arguments[k];
-  return launch_groups(plan->context, kernel, all, total, groups);
+  return launch_groups(plan->context, kernel, all, list_arguments(plan, arguments, count, all),
+                       groups);
+}
+
+void fusion_hold(const Plan *plan, Kernel *kernel, const Argument *arguments, size_t count,
+                 size_t groups, HeldLaunch *held) {
+  Argument all[MOST_HELD_ARGUMENTS];
+  held_launch_keep(plan->context, held, kernel, all, list_arguments(plan, arguments, count, all),
+                   groups);
 }

@@ -3,7 +3,7 @@
 #define ARRAY_RUN_LAUNCH_H
 
 #include "array/run/plan.h"
-#include "runtime/launch.h"
+#include "runtime/held_launch.h"
 
 /* kernel_get with the plan's key added to the recipe's own, which may have MAX_TEMPLATE_KEY bytes.
  */
@@ -16,5 +16,8 @@ void fusion_write_source(const Plan *plan, const KernelRecipe *recipe, Text *tex
 /* `arguments`, at most MAX_TEMPLATE_ARGUMENTS, are those that follow FUSED_PARAMS. */
 clune_status fusion_launch(const Plan *plan, Kernel *kernel, const Argument *arguments,
                            size_t count, size_t groups);
+/* The same, but not yet, for a few arguments of no more than 512 bytes in all. */
+void fusion_hold(const Plan *plan, Kernel *kernel, const Argument *arguments, size_t count,
+                 size_t groups, HeldLaunch *held);
 
 #endif

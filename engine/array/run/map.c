@@ -54,20 +54,30 @@ static bool takes_whole_vectors(const Plan *plan) {
          port++) {
       bool repeats =
           port->access == ACCESS_UNIFORM || (port->access == ACCESS_REPEAT && part->rows_fit);
-      if (!port->aligned && !repeats && !port_is_index(port)) return false;
+      if (!port->aligned && !repeats && !port_is_index(port) &&
+          !port_shares_vectors(plan, part, port))
+        return false;
     }
   return true;
 }
 
+static size_t own_bytes(const Map *map) {
+  return sizeof(cl_uint) * (size_t)(map->plan->used.parts + 4) +
+         (map->rim ? sizeof(cl_mem) + sizeof(Gaps) : 0);
+}
+
 bool map_arrange(const Map *map) {
   Plan *plan = map->plan;
-  size_t own = sizeof(cl_uint) * (size_t)(plan->used.parts + 4);
-  if (map->rim) own += 2 * sizeof(cl_mem) + sizeof(Gaps);
   bool gpu = plan->context->traits.gpu_shaped;
   plan_set_width(plan, gpu ? gpu_vector_width(plan) : CPU_WIDTH, false, !gpu);
   /* A GPU moves 16 aligned bytes an item, or else single elements with neighbours side by side. */
   if (gpu && plan->width > 1 && !takes_whole_vectors(plan)) plan_set_width(plan, 1, false, false);
-  return plan_seal(plan, own);
+  return plan_seal(plan, own_bytes(map));
+}
+
+bool map_can_carry(const Map *map) {
+  return riders_suit(map->plan) &&
+         plan_has_room(map->plan, own_bytes(map) + riders_argument_bytes());
 }
 
 static int items_of(const Plan *plan) {
@@ -77,7 +87,7 @@ static int items_of(const Plan *plan) {
 /* Has no padding, since it is compared byte by byte. */
 typedef struct MapKey {
   uint16_t tiled; /* a bit for each part */
-  uint8_t ordered, rim_bytes;
+  uint8_t ordered : 4, carries : 4, rim_bytes;
 } MapKey;
 
 typedef struct Assembly {
@@ -86,8 +96,9 @@ typedef struct Assembly {
 } Assembly;
 
 static Assembly assemble(const Map *map) {
-  Assembly assembly = {map->plan,
-                       {0, map->ordered, map->rim ? (uint8_t)map->rim->element_bytes : 0}};
+  Assembly assembly = {
+      map->plan,
+      {0, map->ordered, map->carrier != NULL, map->rim ? (uint8_t)map->rim->element_bytes : 0}};
   for (int k = 0; k < map->plan->used.parts; k++)
     assembly.key.tiled |= (uint16_t)(suits_tiles(map->plan, &map->plan->parts[k]) << k);
   return assembly;
@@ -153,20 +164,30 @@ static void write_part(const Assembly *assembly, int index, Text *text) {
   text_add(text, embedded_array_map_cl);
 }
 
+static const Port *target_of(const Plan *plan) {
+  return &plan->ports[plan->parts[0].first_output];
+}
+
 /* Part k has the groups from starts[k] to starts[k + 1], and the rim those before them all. */
 static void write_kernel(const Assembly *assembly, Text *text) {
-  int parts = assembly->plan->used.parts;
+  int parts = assembly->plan->used.parts, target = target_of(assembly->plan)->memory;
   text_format(text,
               "typedef struct {\n  uint chunk, starts[%d];\n} Shares;\n"
               "kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void\n"
-              "elementwise(FUSED_PARAMS, const Shares shares%s) {\n"
-              "  const uint group = get_group_id(0);\n",
+              "elementwise(FUSED_PARAMS, const Shares shares%s%s) {\n"
+              "  uint group = get_group_id(0);\n",
               parts + 1,
-              assembly->key.rim_bytes
-                  ? ", global const GapUnit *from, global GapUnit *to, const Gaps gaps"
-                  : "");
+              assembly->key.rim_bytes ? ", global const GapUnit *from, const Gaps gaps" : "",
+              assembly->key.carries ? ", const Riders riders, global uint *ticket" : "");
+  if (assembly->key.carries)
+    text_add(text, "  local uint last;\n#if GROUP == 1\n#pragma unroll 1\n"
+                   "  for (const uint end = riders.count ? shares.starts[1] : group + 1; group < "
+                   "end; group++)\n#endif\n");
   if (assembly->key.rim_bytes)
-    text_add(text, "  if (group < shares.starts[0]) copy_gaps(from, to, gaps, group); else\n");
+    text_format(text,
+                "  if (group < shares.starts[0])\n"
+                "    copy_gaps(from, (global GapUnit *)fused_memory%d, gaps, group);\n  else\n",
+                target);
   for (int k = 0; k < parts; k++) {
     if (assembly->key.ordered)
       text_format(text,
@@ -180,6 +201,8 @@ static void write_kernel(const Assembly *assembly, Text *text) {
       text_add(text, assembly->key.ordered ? "  if (GROUP > 1) barrier(CLK_GLOBAL_MEM_FENCE);\n"
                                            : "  else\n");
   }
+  if (assembly->key.carries)
+    text_format(text, "  ride(riders, (global Unit *)fused_memory%d, ticket, &last);\n", target);
   text_add(text, "}\n");
 }
 
@@ -190,6 +213,7 @@ static void write_map(Text *text, const void *data) {
   if (plan->context->traits.gpu_shaped) text_format(text, "#define ITEMS %d\n", items_of(plan));
   for (int k = 0; k < plan->used.parts; k++) write_part(assembly, k, text);
   if (assembly->key.rim_bytes) gaps_write_source(plan->context, assembly->key.rim_bytes, text);
+  if (assembly->key.carries) riders_write_source(dtype_size(target_of(plan)->dtype), text);
   write_kernel(assembly, text);
 }
 
@@ -240,12 +264,14 @@ clune_status map_launch(const Map *map) {
     starts[k + 1] =
         starts[k] + (cl_uint)groups_of(plan, &plan->parts[k], assembly.key.tiled >> k & 1,
                                        (int64_t)kernel->group, shares[0]);
-  Argument arguments[4] = {{(size_t)(plan->used.parts + 2) * sizeof(cl_uint), shares}};
+  Argument arguments[3] = {{(size_t)(plan->used.parts + 2) * sizeof(cl_uint), shares}};
   if (map->rim) {
-    arguments[1] = MEMORY_ARGUMENT(map->rim->from);
-    arguments[2] = MEMORY_ARGUMENT(map->rim->to);
-    arguments[3] = ARGUMENT(map->rim->gaps);
+    arguments[1] = MEMORY_ARGUMENT(map->rim->from->block->memory);
+    arguments[2] = ARGUMENT(map->rim->gaps);
   }
-  return fusion_launch(plan, kernel, arguments, map->rim ? 4 : 1,
-                       map->ordered ? 1 : starts[plan->used.parts]);
+  size_t count = map->rim ? 3 : 1, groups = map->ordered ? 1 : starts[plan->used.parts];
+  if (!map->carrier) return fusion_launch(plan, kernel, arguments, count, groups);
+  map->carrier->target = plan->memories[target_of(plan)->memory].handle;
+  fusion_hold(plan, kernel, arguments, count, groups, &map->carrier->launch);
+  return CLUNE_OK;
 }

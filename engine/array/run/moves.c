@@ -5,21 +5,11 @@
 
 #include <string.h>
 
-extern const char embedded_array_moves_cl[];
+extern const char embedded_array_move_cl[], embedded_array_moves_cl[];
 
-/* These and the structs mirror kernels/array/moves.cl. */
-enum { MOVES = 8, MOVE_AXES = 3, MEMORIES = 6 };
+/* These mirror kernels/array/moves.cl. */
+enum { MOVES = 8, MEMORIES = 6 };
 enum { GPU_GROUP = 256, CPU_SHARE = 1 << 16 };
-
-typedef struct Side {
-  cl_int offset, strides[MOVE_AXES], memory;
-} Side;
-
-typedef struct Move {
-  _Alignas(16) unsigned char value[16];
-  Side from, to;
-  cl_int size, rows, columns, first_group, unused[2];
-} Move;
 
 static bool is_move(const Plan *plan, const Part *part) {
   const Step *step = &plan->steps[part->first_step];
@@ -45,7 +35,7 @@ static Side encode_side(const Port *port, int ndim) {
   return side;
 }
 
-static void encode(const Plan *plan, const Part *part, Move *move) {
+void move_encode(const Plan *plan, const Part *part, Move *move) {
   const Step *step = &plan->steps[part->first_step];
   int ndim = part->shape.ndim;
   if (step->kind == STEP_SCALAR) {
@@ -60,13 +50,18 @@ static void encode(const Plan *plan, const Part *part, Move *move) {
   move->columns = ndim ? (cl_int)part->shape.dims[ndim - 1] : 1;
 }
 
+void move_write_source(size_t element_bytes, Text *text) {
+  text_format(text, "typedef %s __attribute__((may_alias)) Unit;\n%s", spell_unit(element_bytes),
+              embedded_array_move_cl);
+}
+
 typedef struct MovesKey {
   size_t element_bytes, gpu_shaped;
 } MovesKey;
 
 static void write_prelude(Text *text, const void *data) {
   const MovesKey *key = data;
-  text_format(text, "typedef %s Unit;\n", spell_unit(key->element_bytes));
+  move_write_source(key->element_bytes, text);
   if (key->gpu_shaped)
     text_add(text, "#define SHARE GROUP\n");
   else
@@ -88,7 +83,7 @@ clune_status moves_launch(const Plan *plan, bool ordered) {
   cl_int count = plan->used.parts, in_order = ordered, groups = 0;
   int64_t share = key.gpu_shaped ? (int64_t)kernel->group : CPU_SHARE;
   for (int k = 0; k < count; k++) {
-    encode(plan, &plan->parts[k], &moves[k]);
+    move_encode(plan, &plan->parts[k], &moves[k]);
     moves[k].first_group = groups;
     if (!ordered) groups += (cl_int)divide_up(moves[k].size, share);
   }

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Fewer neighbours than this may be so by chance, which must not make a new key. */
+enum { LEAST_RUN = 5 };
+
 void plan_start(Plan *plan, clune_context *context) {
   plan->context = context;
   plan->used = (Extent){0};
@@ -104,13 +107,45 @@ static short find_track(const Plan *plan, const Part *part, int index) {
   return (short)index;
 }
 
+/* The load that lies `gap` elements from another, or NONE. */
+static int find_neighbour(const Plan *plan, const Part *part, const Port *port, int gap) {
+  for (int k = part->first_port; k < part->first_output; k++) {
+    const Port *other = &plan->ports[k];
+    if (other->offset == port->offset + gap && other->memory == port->memory &&
+        other->access == port->access && other->border == NONE &&
+        (port->access == ACCESS_DENSE || other->track == port->track))
+      return k;
+  }
+  return NONE;
+}
+
+/* The taps of a filter then share an address, and on a GPU their loads. */
+static void find_runs(Plan *plan, const Part *part) {
+  for (int head = part->first_port; head < part->first_output; head++) {
+    const Port *port = &plan->ports[head];
+    if (!port_is_contiguous(port) || port->border != NONE || dtype_is_complex(port->dtype) ||
+        port->run || find_neighbour(plan, part, port, -1) != NONE)
+      continue;
+    int members[MAX_PORTS + 1], length = 0;
+    while ((members[length] = find_neighbour(plan, part, port, length)) != NONE) length++;
+    for (int k = 0; length >= LEAST_RUN && k < length; k++) {
+      plan->ports[members[k]].head = (unsigned char)head;
+      plan->ports[members[k]].distance = (unsigned char)k;
+      plan->ports[members[k]].run = (unsigned char)length;
+    }
+  }
+}
+
 static void choose_accesses(Plan *plan, Part *part) {
   part->by_coordinates = plan->has_totals;
   for (int k = part->first_port; k < part->end_port; k++) {
     plan->ports[k].access = (unsigned char)choose_access(plan, part, &plan->ports[k]);
     plan->ports[k].track = find_track(plan, part, k);
+    plan->ports[k].distance = plan->ports[k].run = 0;
     part->by_coordinates |= plan->ports[k].access >= ACCESS_ROW;
   }
+  if (!plan->has_totals && part->first_output - part->first_port >= LEAST_RUN)
+    find_runs(plan, part);
 }
 
 void plan_finish_part(Plan *plan) {
@@ -134,14 +169,23 @@ void plan_set_width(Plan *plan, int width, bool unaligned, bool by_rows) {
     part->by_rows = by_rows && part->by_coordinates && row >= width;
     part->rows_fit =
         !part->by_coordinates || ndim == 1 || width == 1 || (may_align && row % width == 0);
-    for (int k = part->first_port; k < part->end_port; k++)
-      plan->ports[k].aligned = may_align && is_aligned(plan, part, &plan->ports[k]);
+    bool has_run = false, has_border = false;
+    for (Port *port = plan->ports + part->first_port; port < plan->ports + part->end_port; port++) {
+      port->aligned = may_align && is_aligned(plan, part, port);
+      has_run |= port->run > 0;
+      has_border |= port->border != NONE;
+    }
+    part->is_whole =
+        may_align && !has_border && !plan->has_totals && row % width == 0 && (ndim > 1 || has_run);
   }
+}
+
+bool plan_has_room(const Plan *plan, size_t own_bytes) {
+  return own_bytes + plan->value_bytes + (size_t)plan->used.memories * sizeof(cl_mem) <=
+         plan->context->traits.argument_bytes;
 }
 
 bool plan_seal(Plan *plan, size_t own_bytes) {
   plan_write_key(plan);
-  return plan_pack_values(plan) &&
-         own_bytes + plan->value_bytes + (size_t)plan->used.memories * sizeof(cl_mem) <=
-             plan->context->traits.argument_bytes;
+  return plan_pack_values(plan) && plan_has_room(plan, own_bytes);
 }

@@ -18,7 +18,7 @@ enum {
   MAX_LOOKUPS = 16,
   MAX_PARTS = 16,
   MAX_VALUE_BYTES = 3072,
-  MAX_PLAN_KEY = 64 + MAX_PARTS * 16 + MAX_STEPS * (10 + 2 * MAX_CALL_OPERANDS) + MAX_PORTS * 8
+  MAX_PLAN_KEY = 64 + MAX_PARTS * 16 + MAX_STEPS * (10 + 2 * MAX_CALL_OPERANDS) + MAX_PORTS * 10
 };
 
 typedef enum StepKind {
@@ -57,6 +57,8 @@ typedef struct Port {
   short border; /* or NONE */
   short step;   /* that it loads or stores; NONE if a template stores to it */
   short track;  /* the first port with these strides, whose arguments it shares */
+  /* In a run of loads that lie side by side: its first port, how far from that, and its length. */
+  unsigned char head, distance, run;
   unsigned char dtype, access;
   bool aligned;
 } Port;
@@ -92,6 +94,7 @@ typedef struct Part {
   int first_step, end_step, first_port, first_output, end_port;
   bool by_coordinates; /* some port needs more than the position */
   bool rows_fit;       /* no vector crosses the end of a row */
+  bool is_whole;       /* on a GPU, nor does any cross the part's end */
   bool by_rows;        /* the kernel walks each row, so that no vector does */
 } Part;
 
@@ -131,6 +134,7 @@ void plan_set_width(Plan *plan, int width, bool unaligned, bool by_rows);
 /* Then writes the key and the values, which completes an arranged plan. False if the arguments,
  * with `own_bytes` more, are too many for the device. */
 bool plan_seal(Plan *plan, size_t own_bytes);
+bool plan_has_room(const Plan *plan, size_t own_bytes);
 
 static inline const PortBorder *port_border(const Plan *plan, const Port *port) {
   return port->border == NONE ? NULL : &plan->borders[port->border];
@@ -143,6 +147,15 @@ static inline int port_outside(const Plan *plan, const Port *port) {
 
 static inline bool port_is_index(const Port *port) {
   return port->memory == NONE;
+}
+
+static inline bool port_is_contiguous(const Port *port) {
+  return !port_is_index(port) && (port->access == ACCESS_DENSE || port->access == ACCESS_ROW);
+}
+
+/* Whether its lanes are picked from the aligned vectors of its run. */
+static inline bool port_shares_vectors(const Plan *plan, const Part *part, const Port *port) {
+  return port->distance && part->is_whole && plan->ports[port->head].aligned;
 }
 
 static inline bool step_is_operation(const Step *step) {

@@ -31,13 +31,15 @@ static unsigned char *put_port(unsigned char *key, const Plan *plan, const Port 
   *key++ = (unsigned char)port->memory;
   *key++ = (unsigned char)(port->track << 1 | port->aligned);
   *key++ = (unsigned char)(border ? border->axes : 0);
+  *key++ = port->distance;
+  if (port->distance) *key++ = port->head;
   if (border) *key++ = (unsigned char)border->kind;
   return put_short(key, port->step);
 }
 
 static unsigned char *put_part(unsigned char *key, const Plan *plan, const Part *part) {
-  *key++ = (unsigned char)((part->by_coordinates ? part->shape.ndim << 2 : 0) | part->by_rows << 1 |
-                           part->rows_fit);
+  *key++ = (unsigned char)((part->by_coordinates ? part->shape.ndim << 3 : 0) |
+                           part->is_whole << 2 | part->by_rows << 1 | part->rows_fit);
   key = put_short(key, part->end_step);
   *key++ = (unsigned char)part->first_output;
   *key++ = (unsigned char)part->end_port;
@@ -91,7 +93,7 @@ LISTING list_axes(const Plan *plan, int index, Lister lister) {
 LISTING list_port(const Plan *plan, int ndim, int index, Lister lister) {
   const Port *port = &plan->ports[index];
   const PortBorder *border = port_border(plan, port);
-  list_number(lister, "offset", index, NONE, port->offset);
+  if (!port->distance) list_number(lister, "offset", index, NONE, port->offset);
   for (int axis = 0; port->access >= ACCESS_ROW && axis < ndim; axis++) {
     if (port->track == index && (axis < ndim - 1 || port->access == ACCESS_STRIDED))
       list_number(lister, "stride", index, axis, port->strides[axis]);

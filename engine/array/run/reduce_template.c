@@ -4,7 +4,7 @@
 #include "array/run/plan_key.h"
 #include "array/run/template.h"
 
-extern const char embedded_fold_reduce_gather_cl[];
+extern const char embedded_array_last_group_cl[], embedded_fold_reduce_gather_cl[];
 extern const char embedded_fold_reduce_chunks_cl[], embedded_fold_reduce_groups_cl[];
 
 static const Template for_cpu = {
@@ -12,7 +12,8 @@ static const Template for_cpu = {
     {embedded_fold_lanes_cl, embedded_fold_reduce_gather_cl, embedded_fold_reduce_chunks_cl}};
 static const Template for_gpu = {"reduce",
                                  {embedded_fold_lanes_cl, embedded_fold_warp_cl,
-                                  embedded_fold_reduce_gather_cl, embedded_fold_reduce_groups_cl},
+                                  embedded_array_last_group_cl, embedded_fold_reduce_gather_cl,
+                                  embedded_fold_reduce_groups_cl},
                                  true};
 
 enum {

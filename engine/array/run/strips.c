@@ -79,7 +79,7 @@ static void write_strips(Text *text, const void *data) {
 
 clune_status strips_run(const Plan *plan, clune_dtype dtype) {
   KernelRecipe recipe = {.name = "interpret_strips",
-                         .label = "interpret",
+                         .label = "elementwise",
                          .source = embedded_array_strips_cl,
                          .key = &dtype,
                          .key_size = sizeof dtype,

@@ -1,6 +1,7 @@
 #include "array/schedule/general.h"
 
 #include "array/attachments.h"
+#include "array/run/moves.h"
 #include "array/run/strips.h"
 #include "base/hash.h"
 
@@ -78,10 +79,15 @@ static bool is_small_and_rare(Sighting *sighting, const Plan *plan) {
 }
 
 /* A build takes a CPU so long that work on large arrays can be rare too. */
+static bool is_rare_on_cpu(Sighting *sighting, const Plan *plan) {
+  return !plan->context->traits.gpu_shaped &&
+         (sighting->strip_work += strips_work(plan)) < STRIP_WORK_BEFORE_FUSING;
+}
+
 static bool is_rare_in_strips(History *history, Sighting *sighting, const Plan *plan,
                               Interpretation choice) {
   if (!choice.fits && !is_small(plan) && plan->used.memories <= MANY_MEMORIES) return false;
-  if ((sighting->strip_work += strips_work(plan)) >= STRIP_WORK_BEFORE_FUSING) return false;
+  if (!is_rare_on_cpu(sighting, plan)) return false;
   history->strip_plans[choice.dtype] += !has_strips(history, choice.dtype);
   return has_strips(history, choice.dtype);
 }
@@ -129,12 +135,15 @@ static Interpretation choose_by_history(History *history, const Plan *plan) {
   if (sighting->is_unrepaid) repay(history, sighting, plan);
   if (sighting->is_built) return own_kernel;
   Interpretation choice = interpreter_examine(plan);
+  if (choice.dtype && plan->parts[0].size > LARGEST_MOVE && plan_is_dense_copy(plan) &&
+      is_rare_on_cpu(sighting, plan))
+    return (Interpretation){choice.dtype, NONE, true, BY_DRIVER};
   bool may_strip = suits_strips(plan, choice);
   if (!(may_strip && has_strips(history, choice.dtype)) && is_small_and_rare(sighting, plan))
     return choice;
   if ((may_strip && is_rare_in_strips(history, sighting, plan, choice)) ||
       (choice.dtype && !is_small(plan) && is_unlikely_to_return(history, sighting, plan))) {
-    choice.by_strips = may_strip && has_strips(history, choice.dtype);
+    if (may_strip && has_strips(history, choice.dtype)) choice.runner = BY_STRIPS;
     return choice;
   }
   sighting->is_built = true;
@@ -144,7 +153,8 @@ static Interpretation choose_by_history(History *history, const Plan *plan) {
 Interpretation general_choice_for_piece(const Plan *plan) {
   const History *history = plan->context->attachments[ATTACHMENT_HISTORY].state;
   Interpretation choice = interpreter_examine(plan);
-  choice.by_strips = history && has_strips(history, choice.dtype) && suits_strips(plan, choice);
+  if (history && has_strips(history, choice.dtype) && suits_strips(plan, choice))
+    choice.runner = BY_STRIPS;
   return choice;
 }
 

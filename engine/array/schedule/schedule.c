@@ -14,11 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  FREELY = MAY_RESHAPE | MAY_KEEP | MAY_FORESEE,
-  TEMPLATE_BYTES = 160,
-  LARGEST_MOVE = 1 << 14
-};
+enum { FREELY = MAY_RESHAPE | MAY_KEEP | MAY_FORESEE, TEMPLATE_BYTES = 160 };
 
 static void close_workspace(clune_context *context, void *state) {
   (void)context;
@@ -38,6 +34,7 @@ typedef struct Job {
   clune_context *context;
   Request request;
   const GapCopy *rim;
+  Buffer *box;           /* of schedule_store_box */
   const Node *reduction; /* for the reduction template, which writes to `result` */
   cl_mem result;
   Plan *plan; /* for a caller's template */
@@ -84,7 +81,7 @@ static clune_status launch(const Job *job, Workspace *workspace, const Interpret
   if (!job->rim && plan->parts[0].size <= LARGEST_MOVE && plan->used.parts == 1 &&
       moves_can_run(plan))
     return moves_launch(plan, false);
-  return map_launch(&(Map){plan, job->rim});
+  return job->box ? schedule_launch_box(plan, job->box, job->rim) : map_launch(&(Map){plan});
 }
 
 static clune_status run(Job *job, Workspace *workspace, const Interpretation *general) {
@@ -95,8 +92,8 @@ static clune_status run(Job *job, Workspace *workspace, const Interpretation *ge
     const Node *node = lowering->kept[k].node;
     status = buffer_new(job->context, node->dtype, node_size(node), &buffers[k]);
     if (!status)
-      workspace->instance.plan.memories[lowering->kept[k].memory].handle =
-          buffers[k]->block->memory;
+      workspace->instance.plan.memories[lowering->kept[k].memory] =
+          (Memory){buffers[k]->block->memory, buffers[k], node->dtype, true};
   }
   int asked = job->request.purpose == TO_COMPUTE ? job->request.count : 0;
   if (status == CLUNE_DEVICE_MEMORY && lowering->kept_count > asked) {
@@ -224,7 +221,7 @@ static clune_status join_into(Node *node, Buffer *buffer) {
   Region target = {buffer->block->memory, node->dtype, layout_dense(&node->layout.shape)};
   for (int k = 0; k < node->operand_count; k++) {
     target.layout.shape = node->operands[k]->layout.shape;
-    TRY(schedule_store(node->operands[k], &target, NULL));
+    TRY(schedule_store(node->operands[k], &target));
     target.layout.offset +=
         target.layout.shape.dims[node->axis] * target.layout.strides[node->axis];
   }
@@ -236,10 +233,9 @@ static clune_status patch_into(Node *node, Buffer *buffer) {
   Region target = {buffer->block->memory, node->dtype, layout_dense(&node->layout.shape)};
   Node *whole = node->operands[0];
   Node *beneath = whole->kind == NODE_VIEW ? whole->operands[0] : whole;
-  TRY(beneath->kind == NODE_PATCH ? patch_into(beneath, buffer)
-                                  : schedule_store(whole, &target, NULL));
+  TRY(beneath->kind == NODE_PATCH ? patch_into(beneath, buffer) : schedule_store(whole, &target));
   target.layout = *node->patched;
-  return schedule_store(node->operands[1], &target, NULL);
+  return schedule_store(node->operands[1], &target);
 }
 
 static __attribute__((noinline)) clune_status compute_whole(Node *node) {
@@ -298,12 +294,19 @@ clune_status schedule_compute_exactly(Node *const *nodes, int count) {
   return compute(nodes, count, MAY_RESHAPE | MAY_KEEP);
 }
 
-clune_status schedule_store(Node *source, const Region *target, const GapCopy *rim) {
+clune_status schedule_store_box(Node *source, const Region *target, Buffer *buffer,
+                                const GapCopy *rim) {
   if (!shape_size(&target->layout.shape)) return CLUNE_OK;
-  Job job = {
-      source->context, {TO_STORE, FREELY, &target->layout.shape, NULL, &source, 1, target, 1}, rim};
+  Job job = {source->context,
+             {TO_STORE, FREELY, &target->layout.shape, NULL, &source, 1, target, 1},
+             rim,
+             buffer};
   TRY(schedule_shorten(&source, 1));
   return finish(&job);
+}
+
+clune_status schedule_store(Node *source, const Region *target) {
+  return schedule_store_box(source, target, NULL, NULL);
 }
 
 clune_status schedule_read(clune_context *context, const Request *request, TemplateShape shape,

@@ -14,9 +14,11 @@ clune_status schedule_compute(Node *const *nodes, int count);
 /* The same for nodes that are known to be all that later work needs. */
 clune_status schedule_compute_exactly(Node *const *nodes, int count);
 
-/* Broadcasts `source` into a region of its dtype that the barrier or array_new gave. `rim` may be
- * NULL. */
-clune_status schedule_store(Node *source, const Region *target, const GapCopy *rim);
+/* Broadcasts `source` into a region of its dtype that the barrier or array_new gave. */
+clune_status schedule_store(Node *source, const Region *target);
+/* The same for a region that leaves only a thin rim of its buffer. `rim` may be NULL. */
+clune_status schedule_store_box(Node *source, const Region *target, Buffer *buffer,
+                                const GapCopy *rim);
 
 /* An arranged plan for a template, after computing what it cannot take. */
 typedef struct TemplateShape {
@@ -40,6 +42,8 @@ clune_status schedule_shorten(Node *const *nodes, int count);
 
 /* As schedule_store, into a buffer in place. False in `queued` leaves the store to the caller. */
 clune_status schedule_queue_store(Node *source, Buffer *buffer, const Layout *layout, bool *queued);
+/* map_launch for the plan of schedule_store_box, which may wait for the stores to its rim. */
+clune_status schedule_launch_box(Plan *plan, Buffer *buffer, const GapCopy *rim);
 /* schedule_compute for a leaf. */
 clune_status schedule_copy_out(Node *leaf);
 

@@ -1,6 +1,7 @@
 /* Small stores wait as the parts of one plan, which the runtime has launched before any other
  * command. Copies and fills may depend on one another. Other stores may only overwrite one another,
- * and are few, since each new list of them is a build. */
+ * and are few, since each new list of them is a build. A store to most of a small array waits
+ * before them all, so that its launch may carry them. */
 #include "array/schedule/schedule.h"
 
 #include "array/attachments.h"
@@ -9,6 +10,7 @@
 #include "array/run/moves.h"
 #include "array/schedule/general.h"
 #include "array/schedule/workspace.h"
+#include "runtime/budget.h"
 #include "runtime/postponed.h"
 #include "runtime/transfer.h"
 
@@ -24,7 +26,14 @@ enum {
 typedef struct Queue {
   Plan plan;
   bool ordered, reads_written;
+  Carrier carrier;
+  Buffer *carried[MAX_MEMORIES + 2]; /* all that it uses */
+  int carried_count;
 } Queue;
+
+static void release_carried(Queue *queue) {
+  while (queue->carried_count) buffer_release(queue->carried[--queue->carried_count]);
+}
 
 static void empty(Queue *queue) {
   for (int k = 0; k < queue->plan.used.memories; k++)
@@ -35,6 +44,7 @@ static void empty(Queue *queue) {
 
 static void close_queue(clune_context *context, void *state) {
   (void)context;
+  release_carried(state);
   empty(state);
   free(state);
 }
@@ -76,7 +86,11 @@ static clune_status launch(Queue *queue) {
 
 static clune_status flush(clune_context *context) {
   Queue *queue = context->attachments[ATTACHMENT_STORES].state;
-  TRY(launch(queue));
+  bool carries = queue->carrier.launch.kernel;
+  bool rides = carries && riders_fit(&queue->carrier, &queue->plan);
+  if (carries) TRY(carrier_launch(context, &queue->carrier, rides ? &queue->plan : NULL));
+  release_carried(queue);
+  if (!rides) TRY(launch(queue));
   empty(queue);
   return CLUNE_OK;
 }
@@ -195,6 +209,32 @@ clune_status schedule_queue_store(Node *source, Buffer *buffer, const Layout *la
   return CLUNE_OK;
 }
 
+static bool has_shared(const Plan *plan) {
+  for (int k = 0; k < plan->used.memories; k++)
+    if (plan->memories[k].buffer && plan->memories[k].buffer->shared) return true;
+  return false;
+}
+
+clune_status schedule_launch_box(Plan *plan, Buffer *buffer, const GapCopy *rim) {
+  clune_context *context = plan->context;
+  Map map = {plan, rim};
+  if (!context->settings.fuse || buffer->shared || has_shared(plan) || !map_can_carry(&map))
+    return map_launch(&map);
+  Queue *queue = NULL;
+  TRY(queue_of(context, &queue));
+  TRY(postponed_run(context));
+  TRY(budget_check(context));
+  map.carrier = &queue->carrier;
+  TRY(map_launch(&map));
+  queue->carried[queue->carried_count++] = buffer_retain(buffer);
+  if (rim) queue->carried[queue->carried_count++] = buffer_retain(rim->from);
+  for (int k = 0; k < plan->used.memories; k++)
+    if (plan->memories[k].buffer)
+      queue->carried[queue->carried_count++] = buffer_retain(plan->memories[k].buffer);
+  context->postponed = flush;
+  return CLUNE_OK;
+}
+
 clune_status schedule_copy_out(Node *leaf) {
   Buffer *copy = NULL;
   TRY(buffer_new(leaf->context, leaf->dtype, node_size(leaf), &copy));
@@ -202,7 +242,7 @@ clune_status schedule_copy_out(Node *leaf) {
   bool queued = !node_size(leaf);
   clune_status status =
       queued ? CLUNE_OK : schedule_queue_store(leaf, copy, &target.layout, &queued);
-  if (!status && !queued) status = schedule_store(leaf, &target, NULL);
+  if (!status && !queued) status = schedule_store(leaf, &target);
   if (!status) node_become_leaf(leaf, copy);
   buffer_release(copy);
   return status;

@@ -353,14 +353,20 @@ bool selection_needs_watch(const Selection *selection) {
 
 static clune_status watch(const Selection *selection) {
   clune_context *context = selection->array->context;
+  Storage *storage = selection->indices->storage;
+  if (storage->watch.capture == context->capture && storage->watch.extent == selection->extent &&
+      storage->watch.origin == selection->origin)
+    return CLUNE_OK;
   Visit visit = {.variant = {SELECT_WATCH, CLUNE_UINT8},
                  .request = {.shape = &selection->indices->layout.shape, .input_count = 1}};
   TRY(index_fault_record(context, &visit.memory));
-  TRY(storage_settle(selection->indices->storage));
+  TRY(storage_settle(storage));
   TRY(each_input(context, clune_array_operand(selection->indices), CLUNE_INT64, visit.inputs));
   deferred_expect(context);
   clune_status status = launch_visit(selection, &visit);
   node_release(visit.inputs[0]);
+  if (!status && array_is_whole(selection->indices))
+    storage->watch = (Watch){context->capture, selection->extent, selection->origin};
   return status;
 }
 

@@ -20,23 +20,6 @@ INLINE Kept team_total(const Env *env, ReduceGrid grid, uint member, Kept kept,
   return kept;
 }
 
-#if WARP > 1
-/* Whether every other part has left its partials, which are then visible. The ticket ends at 0. */
-INLINE bool finishes_last(global uint *ticket, uint parts, local uint *last) {
-  barrier(CLK_GLOBAL_MEM_FENCE);
-  if (get_local_id(0) == 0) {
-    __asm__ volatile("membar.gl;" ::: "memory");
-    *last = atomic_inc(ticket) == parts - 1;
-    if (*last) {
-      *ticket = 0;
-      __asm__ volatile("membar.gl;" ::: "memory");
-    }
-  }
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  return *last;
-}
-#endif
-
 kernel void reduce(FUSED_PARAMS, ReduceGrid grid, int second_pass, global Kept *partials,
                    global uint *tickets, global Result *result ENV_PARAMS) {
   local Kept scratch[GROUP];
