@@ -5,7 +5,7 @@ local n, side, wavelength = 512, 4, 532e-6 -- lengths are in millimetres
 
 -- Any light is a sum of plane waves, and a slanted one falls behind by some phase in a millimetre.
 local f = cl.fftfreq(n, side / n)
-local slant = f ^ 2 + f:reshape { n, 1 } ^ 2
+local slant = cl.hypot(f, f:reshape { n, 1 }) ^ 2
 local lag = 2 * math.pi * slant / (cl.sqrt(wavelength ^ -2 - slant) + 1 / wavelength)
 
 local function travel(spectrum, distance)
@@ -15,7 +15,7 @@ end
 
 -- What glows at x, y on each plate. The hologram has three outlines, at different depths.
 local hexagon, slits, outline = 1, 2, 3
-local function glow(shape, x, y, petals)
+local glow = cl.map(function(shape, x, y, petals)
   if shape == hexagon then
     return math.max(math.abs(y), 0.866 * math.abs(x) + 0.5 * math.abs(y)) < 1.2 and 0.7 or 0.0
   elseif shape == slits then
@@ -23,15 +23,11 @@ local function glow(shape, x, y, petals)
   end
   local radius = 0.62 + 0.2 * math.cos(petals * math.atan(x, y))
   return math.exp(-((math.sqrt(x * x + y * y) - radius) / 0.022) ^ 2)
-end
+end)
 
 local function spectrum_of(shape, x0, y0, petals)
-  local light = cl.empty { n, n }
-  cl.each(light.shape, function(row, column)
-    local x, y = (column - 1 - n // 2) * (side / n), (n // 2 + 1 - row) * (side / n)
-    light[row][column] = glow(shape, x - x0, y - y0, petals)
-  end)
-  return cl.fftn(light)
+  local places = cl.linspace(-side / 2, side / 2 - side / n, n)
+  return cl.fftn(glow(shape, places - x0, -places:reshape { n, 1 } - y0, petals))
 end
 
 local plates = {}

@@ -7,8 +7,10 @@ local k = cl.program { file = "nbody.cl", defines = { TILE = tile } }
 ---Fills half of the rows with a core of mass 1 in a spinning disc.
 local function galaxy(state, rng, before, centre, drift, tilt, tint)
   local count, light = state.count // 2, math.min(1, math.sqrt(8192 / state.count))
-  cl.each(count, function(star)
-    local share, angle, row = (star - 1) / (count - 1), 2 * math.pi * rng:uniform(), before + star
+  cl.each(state.count, function(row)
+    local star = row - before
+    if star < 1 or star > count then return end
+    local share, angle = (star - 1) / (count - 1), 2 * math.pi * rng:uniform()
     local radius = 0.9 * share ^ 0.7
     local speed = radius * math.sqrt((1 + disc_mass * share) / (radius ^ 2 + 0.01) ^ 1.5)
     local across, along = cl.vec(1.0, 0, 0), cl.vec(0, math.cos(tilt), math.sin(tilt))

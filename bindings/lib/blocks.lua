@@ -1,11 +1,11 @@
--- Large factorisations, halved again and again so that matmul does most of the work. Arrays here
--- have three axes, of which the first is the batch.
+-- What lib.linalg does with blocks of matrices. Arrays here have three axes, of which the first is
+-- the batch.
 local cl = require "clune"
 local internal = require "clune.internal"
 
 local blocks = {}
 
--- The widest panel and the largest square that one kernel takes whole.
+-- Halves are whole panels. One kernel takes a square of the second size.
 local PANEL, SQUARE = 32, 96
 
 ---@param a clune.Array
@@ -33,49 +33,6 @@ function blocks.permute(a, rows)
   return a:reshape({ count * height, width }):take(rows + starts, { axis = 1, mode = "skip" })
 end
 
----@param t clune.Array
----@param b clune.Array
----@param upper boolean
----@param unit boolean
----@return clune.Array
-function blocks.solve_triangular(t, b, upper, unit)
-  local n, columns = t.shape[2], b.shape[3]
-  if n <= SQUARE or b.size == 0 then return internal.solve_triangular(t, b, upper, unit) end
-  local half = half_of(n)
-  local a0, a1, b0, b1 = 0, half, half, n
-  if upper then a0, a1, b0, b1 = half, n, 0, half end
-  local first = blocks.solve_triangular(block(t, a0, a1, a0, a1), block(b, a0, a1, 0, columns),
-    upper, unit)
-  local rest = block(b, b0, b1, 0, columns) - block(t, b0, b1, a0, a1):matmul(first)
-  local second = blocks.solve_triangular(block(t, b0, b1, b0, b1), rest, upper, unit)
-  return cl.concat(upper and { second, first } or { first, second }, 2)
-end
-
----As clune_lu.
----@param a clune.Array
----@return clune.Array factors
----@return clune.Array rows
----@return clune.Array signs
-function blocks.lu(a)
-  local _, m, n = table.unpack(a.shape)
-  if n <= PANEL or m <= SQUARE or a.size == 0 then return internal.lu(a) end
-  local half = half_of(n)
-  local left, rows, signs = blocks.lu(block(a, 0, m, 0, half))
-  local right = cl.eval(blocks.permute(block(a, 0, m, half, n), rows))
-  local corner, below = block(left, 0, half, 0, half), block(left, half, m, 0, half)
-  local above = blocks.solve_triangular(corner, block(right, 0, half, 0, n - half), false, true)
-  local rest, later_rows, later_signs =
-    blocks.lu(block(right, half, m, 0, n - half) - below:matmul(above))
-  local factors = cl.empty(a.shape, a.dtype)
-  block(factors, 0, half, 0, half):assign(corner)
-  block(factors, 0, half, half, n):assign(above)
-  block(factors, half, m, 0, half):assign(blocks.permute(below, later_rows))
-  block(factors, half, m, half, n):assign(rest)
-  local lower_rows = rows[{ {}, { half + 1, m } }]
-  lower_rows:assign(blocks.permute(lower_rows:expand_dims(3), later_rows):squeeze(3))
-  return factors, rows, signs * later_signs
-end
-
 ---@param a clune.Array
 ---@return clune.Array
 function blocks.adjoint(a)
@@ -83,7 +40,7 @@ function blocks.adjoint(a)
   return string.find(a.dtype, "complex") and turned:conj() or turned
 end
 
----As clune_cholesky.
+---As clune_cholesky, but halved again and again so that matmul does most of the work.
 ---@param a clune.Array
 ---@return clune.Array
 function blocks.cholesky(a)
@@ -91,8 +48,8 @@ function blocks.cholesky(a)
   if n <= SQUARE or a.size == 0 then return internal.cholesky(a) end
   local half, factors = half_of(n), cl.zeros(a.shape, a.dtype)
   local corner = blocks.cholesky(block(a, 0, half, 0, half))
-  local beside = blocks.solve_triangular(corner, blocks.adjoint(block(a, half, n, 0, half)), false,
-    false)
+  local beside = internal.solve_triangular(corner, blocks.adjoint(block(a, half, n, 0, half)),
+    false, false)
   local below = blocks.adjoint(beside)
   block(factors, 0, half, 0, half):assign(corner)
   block(factors, half, n, 0, half):assign(below)

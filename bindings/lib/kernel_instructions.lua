@@ -290,7 +290,9 @@ run.FORLOOP = function(t, i)
     following.code,
     limit
   )
-  if step.const == 1 and counter.type == "int" then
+  if step.const == 1 and ranges.is_narrow(following.range) then
+    ends = values.compare(t, ">", following, t:get(i.a + 1)) --[[@as string]]
+  elseif step.const == 1 and counter.type == "int" then
     ends = values.compare(t, ">=", counter, t:get(i.a + 1)) --[[@as string]]
   elseif counter.type == "int" then
     ends = ("abs_diff(%s, %s) < abs(%s)"):format(counter.code, limit, step.code)

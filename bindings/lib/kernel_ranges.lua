@@ -180,6 +180,29 @@ function ranges.add(a, b, sign)
   }
 end
 
+---Of a * b, if claims that hold for the present arguments keep it narrow.
+---@param claims clune.kernel.Claims?
+---@param a clune.kernel.Range?
+---@param b clune.kernel.Range?
+---@param factor integer? b, if it is a constant
+---@return clune.kernel.Range?
+function ranges.multiply(claims, a, b, factor)
+  local function is_within(range, most)
+    return ranges.prove(claims, range, 0, ranges.of_constant(most))
+      and ranges.prove(claims, ranges.of_constant(-most), 0, range)
+  end
+  if not (a and b and ranges.is_narrow(a) and ranges.is_narrow(b)) then return nil end
+  -- Half of the room is left for what is added to the product.
+  local most = MOST_OFFSET // 2
+  local of_b = factor and math.max(math.abs(factor), 1) or math.floor(math.sqrt(most))
+  if not (is_within(b, of_b) and is_within(a, most // of_b)) then return nil end
+  local is_natural = (a.lows[ZERO] or -1) >= 0 and (b.lows[ZERO] or -1) >= 0
+  return {
+    lows = { [ZERO] = is_natural and a.lows[ZERO] * b.lows[ZERO] or -most },
+    highs = { [ZERO] = most },
+  }
+end
+
 ---Of the lesser of two integers, or with `is_max` the greater.
 ---@param claims clune.kernel.Claims?
 ---@param a clune.kernel.Range?

@@ -63,6 +63,9 @@ static inline real lua_uniform(global const uint *seed, long item, ulong draw) {
 }
 ]]
 
+-- Each operation is a statement, and Clang contracts only within one. Doubles keep Lua's rounding.
+local CONTRACT = "#if __clang_major__ >= 8\n#pragma clang fp contract(fast)\n#endif\n"
+
 ---@class clune.kernel.Parameter
 ---@field name string
 ---@field type string in C; of its elements for a pointer
@@ -209,9 +212,10 @@ function source.finish(program, meets_double)
     end
     table.insert(parts, ([[
 static inline void %s(long item, long at1, long at2, long at3%s%s) {
-ulong draws = 0, turns = 0;
+%sulong draws = 0, turns = 0;
 %s}
-]]):format(name, table.concat(own), source.declarations(program), body.statements))
+]]):format(name, table.concat(own), source.declarations(program),
+      unit.may_store and real == "float" and CONTRACT or "", body.statements))
   end
   program.text, unit.captures.found = table.concat(parts), {}
 end

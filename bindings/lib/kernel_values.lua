@@ -118,13 +118,20 @@ local on_bits = {
 ---@param t clune.kernel.Translation
 ---@param a clune.kernel.Value
 ---@param b clune.kernel.Value
+local function check_together(t, a, b)
+  if a.type ~= b.type and not values.is_number(a) and not values.is_number(b) then
+    t:refuse("%s and %s do not go together", values.describe(a), values.describe(b))
+  end
+end
+
+---@param t clune.kernel.Translation
+---@param a clune.kernel.Value
+---@param b clune.kernel.Value
 ---@param operate fun(a: clune.kernel.Value, b: clune.kernel.Value): clune.kernel.Value
 ---@return clune.kernel.Value
 function values.componentwise(t, a, b, operate)
   local width, parts = values.widths[a.type] or values.widths[b.type], {}
-  if a.type ~= b.type and not values.is_number(a) and not values.is_number(b) then
-    t:refuse("%s and %s do not go together", values.describe(a), values.describe(b))
-  end
+  check_together(t, a, b)
   for k = 1, width do parts[k] = operate(values.component(a, k), values.component(b, k)) end
   return values.vec(t, parts)
 end
@@ -150,7 +157,7 @@ end
 local zero, one = ranges.of_constant(0), ranges.of_constant(1)
 local in_32_bits = {
   ADD = "(int)%s + (int)%s", SUB = "(int)%s - (int)%s", IDIV = "(uint)%s / (uint)%s",
-  MOD = "(uint)%s %% (uint)%s",
+  MOD = "(uint)%s %% (uint)%s", MUL = "(int)%s * (int)%s",
 }
 
 ---@param t clune.kernel.Translation
@@ -163,12 +170,16 @@ local function on_two_integers(t, op, a, b)
   if op == "ADD" or op == "SUB" then
     range = ranges.add(a.range, b.range, op == "ADD" and 1 or -1)
     is_narrow = ranges.is_narrow(range)
-  elseif op ~= "MUL" and ranges.prove(claims, one, 0, b.range) then
+  elseif op == "MUL" then
+    if a.const then a, b = b, a end
+    range = ranges.multiply(claims, a.range, b.range, b.const)
+    is_narrow = range ~= nil
+  elseif ranges.prove(claims, one, 0, b.range) then
     local is_natural = ranges.prove(claims, zero, 0, a.range)
     range = op == "MOD" and ranges.order(ranges.between(zero), 1, b.range)
       or is_natural and ranges.between(zero, a.range) or nil
     is_narrow = is_natural and ranges.is_narrow(a.range) and ranges.is_narrow(b.range)
-  elseif op ~= "MUL" and (b.const or 0) == 0 then
+  elseif (b.const or 0) == 0 then
     t:check(b.code .. " != 0", "an integer is divided by zero")
   end
   local result = t:compute("int", (is_narrow and in_32_bits or on_integers)[op], a.code, b.code)
@@ -190,8 +201,13 @@ function values.arithmetic(t, op, a, b)
     end
     return result
   end
-  if (values.widths[a.type] or values.widths[b.type]) and op ~= "POW" and op ~= "IDIV" then
+  local vec = values.widths[a.type] and a or values.widths[b.type] and b
+  if vec and op == "MOD" then
     return values.componentwise(t, a, b, function(x, y) return values.arithmetic(t, op, x, y) end)
+  elseif vec and op ~= "POW" and op ~= "IDIV" then
+    check_together(t, a, b)
+    return t:compute(vec.type, on_reals[op], a.type == vec.type and a.code or values.real(t, a),
+      b.type == vec.type and b.code or values.real(t, b))
   end
   if a.type == "int" and b.type == "int" and on_integers[op] then
     return on_two_integers(t, op, a, b)

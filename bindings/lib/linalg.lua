@@ -87,11 +87,11 @@ local function solve_by_lu(a, b, batch)
     refuse(singular:expand_dims(2), batch, "singular")
     return x
   end
-  local factors, rows = blocks.lu(a)
+  local factors, rows = internal.lu(a)
   local right = b and blocks.permute(b, rows)
     or rows:expand_dims(3):eq(cl.range(0, n - 1)):astype(a.dtype)
-  local x = blocks.solve_triangular(factors, blocks.solve_triangular(factors, right, false, true),
-    true, false)
+  local x = internal.solve_triangular(factors,
+    internal.solve_triangular(factors, right, false, true), true, false)
   refuse(factors:diagonal():eq(0), batch, "singular")
   return x
 end
@@ -120,7 +120,8 @@ function linalg.solve_triangular(a, b, options)
   ---@cast options -nil
   return solve_with(a, b, function(left, right, batch)
     if not options.unit_diagonal then refuse(left:diagonal():eq(0), batch, "singular") end
-    return blocks.solve_triangular(left, right, not options.lower, options.unit_diagonal or false)
+    return internal.solve_triangular(left, right, not options.lower,
+      options.unit_diagonal or false)
   end)
 end
 
@@ -142,7 +143,7 @@ end
 ---@return clune.Array signs
 local function pivots(a)
   local batch = batch_of(matrices(a, true))
-  local factors, _, signs = blocks.lu(stacked(dtypes.inexact(a), batch))
+  local factors, _, signs = internal.lu(stacked(dtypes.inexact(a), batch))
   return factors:diagonal():reshape(layout.join(batch, { a.shape[a.ndim] })), signs:reshape(batch)
 end
 

@@ -1,5 +1,7 @@
 /* Rolls and pads: leaves that read through a border, so that they fuse like any other view. */
+#include "array/graph/operations.h"
 #include "array/node.h"
+#include "array/schedule/schedule.h"
 
 #include <inttypes.h>
 
@@ -8,6 +10,59 @@ static clune_status bordered_array(Buffer *buffer, const Layout *layout, const B
   Node *node = NULL;
   TRY(node_bordered(buffer, layout, border, outside, &node));
   return array_from_node(node, result);
+}
+
+/* A short expression is rolled by rolling the arrays that it reads, which spares storing it. */
+enum { MOST_ROLLED_OPERATIONS = 2, MOST_ROLLED_DEPTH = 4 };
+
+static bool is_elementwise(const Node *node) {
+  return node->kind == NODE_OP || node->kind == NODE_CAST;
+}
+
+/* Of those on whole arrays; more than the most if the node cannot be rolled through. */
+static int count_operations(const Node *node, const clune_shape *shape, int most) {
+  if (node_size(node) == 1) return 0;
+  if (!shape_equal(&node->layout.shape, shape)) return most + 1;
+  if (node->kind == NODE_LEAF && !node->border && !node->buffer->shared) return 0;
+  if (!is_elementwise(node) || (node->kind == NODE_OP && operation_table[node->op].rule & COSTLY))
+    return most + 1;
+  int count = 1;
+  for (int k = 0; k < node->operand_count && count <= most; k++)
+    count += count_operations(node->operands[k], shape, most - count);
+  return count;
+}
+
+static clune_status roll_through(Node *node, const Border *border, Node **rolled) {
+  if (node_size(node) == 1) {
+    *rolled = node_retain(node);
+    return CLUNE_OK;
+  }
+  if (node->kind == NODE_LEAF)
+    return node_bordered(node->buffer, &node->layout, border, &(Element){{0}}, rolled);
+  Node *operands[3] = {NULL};
+  clune_status status = CLUNE_OK;
+  for (int k = 0; k < node->operand_count && !status; k++)
+    status = roll_through(node->operands[k], border, &operands[k]);
+  if (!status)
+    status = node->kind == NODE_OP
+                 ? node_op(node->op, operands, rolled)
+                 : node_copy(operands[0], node->dtype, &node->layout.shape, rolled);
+  nodes_release(operands, node->operand_count);
+  return status;
+}
+
+/* Leaves `result` alone if the array has to be stored. */
+static clune_status roll_expression(clune_array *array, const Border *border,
+                                    clune_array **result) {
+  Node *node = array->storage->pending, *rolled = NULL;
+  const clune_shape *shape = &array->layout.shape;
+  if (!node || array->storage->size <= HOST_COPY_LIMIT || !array_is_whole(array)) return CLUNE_OK;
+  TRY(schedule_compute_totals(node, MOST_ROLLED_DEPTH));
+  if (node->computed ||
+      count_operations(node, shape, MOST_ROLLED_OPERATIONS) > MOST_ROLLED_OPERATIONS)
+    return CLUNE_OK;
+  TRY(roll_through(node, border, &rolled));
+  return array_from_node(rolled, result);
 }
 
 /* The leaf of an array that is a pending roll, so that a second roll can add to its shifts. */
@@ -43,6 +98,9 @@ static clune_status roll_axes(clune_array *array, const int64_t *shifts, const c
   }
   const Element unused = {{0}};
   if (earlier) return bordered_array(earlier->buffer, &earlier->layout, &border, &unused, result);
+  clune_array *rolled = NULL;
+  TRY(roll_expression(array, &border, &rolled));
+  if (rolled) return array_deliver(CLUNE_OK, rolled, result);
   TRY(storage_settle(array->storage));
   return bordered_array(array->storage->buffer, &array->layout, &border, &unused, result);
 }

@@ -27,6 +27,7 @@ typedef struct Traits {
   size_t max_items[3];
   size_t local_bytes, argument_bytes;
   uint64_t max_allocation;
+  bool refuses_hopper; /* found at the first build of runtime/hopper.h */
 } Traits;
 
 typedef struct Settings {

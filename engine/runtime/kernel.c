@@ -103,7 +103,8 @@ static cl_program find_program(KernelTable *table, const uint64_t text_hashes[2]
   return NULL;
 }
 
-static clune_status obtain_program(clune_context *context, const Text *text, KernelEntry *entry) {
+static clune_status obtain_program(clune_context *context, const Text *text, bool for_hopper,
+                                   KernelEntry *entry) {
   TRY(text_check(text, &context->error));
   for (size_t i = 0; i < COUNT_OF(entry->text_hashes); i++)
     entry->text_hashes[i] = hash_bytes(text->bytes, text->length, i);
@@ -114,7 +115,7 @@ static clune_status obtain_program(clune_context *context, const Text *text, Ker
     return CLUNE_OK;
   }
   Program program;
-  ProgramRequest request = {text->bytes, context->build_options};
+  ProgramRequest request = {text->bytes, context->build_options, .for_hopper = for_hopper};
   clune_status status = program_build(context, &request, &program);
   entry->program = program.handle;
   program.handle = NULL;
@@ -139,9 +140,9 @@ static clune_status build_at(clune_context *context, const KernelRecipe *recipe,
                              KernelEntry *entry) {
   Text text = {0};
   write_source(context, recipe, group, &text);
-  clune_status status = obtain_program(context, &text, entry);
+  clune_status status = obtain_program(context, &text, recipe->for_hopper, entry);
   text_free(&text);
-  if (status == CLUNE_BUILD && blames_local_memory(context->error.message))
+  if (status == CLUNE_BUILD && !recipe->for_hopper && blames_local_memory(context->error.message))
     return CLUNE_UNSUPPORTED;
   TRY(status);
   cl_int code = CL_SUCCESS;
@@ -152,6 +153,8 @@ static clune_status build_at(clune_context *context, const KernelRecipe *recipe,
   TRY(ask_kernel(context, handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit));
   TRY(ask_kernel(context, handle, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes));
   entry->kernel.group = group;
+  if (recipe->for_hopper) return CLUNE_OK;
+  if (recipe->insists && has_quirk(context, QUIRK_UNDERSTATES_GROUP)) limit = group;
   return group <= limit && local_bytes <= context->traits.local_bytes ? CLUNE_OK
                                                                       : CLUNE_UNSUPPORTED;
 }

@@ -28,6 +28,8 @@ typedef struct KernelRecipe {
   size_t group;
   void (*write)(Text *text, const void *data); /* may be NULL */
   const void *data;
+  bool for_hopper; /* as runtime/hopper.h describes */
+  bool insists;    /* it requires GROUP, and is worth having where a driver understates its limit */
 } KernelRecipe;
 
 /* Allocates nothing when the kernel is already built. After CLUNE_BUILD the message has the log. */

@@ -25,6 +25,7 @@ enum {
   LARGEST_COUNTED_HEAP = 16 << 20,
   /* The garbage allowed above overflows a CPU's cache only in blocks of this size or more. */
   LARGE_BLOCK = 512 << 10,
+  STEPS_OF_AN_ALLOCATION = 16,
 };
 
 /* Blocks outside the size classes, which are never pooled. */
@@ -211,6 +212,14 @@ static clune_status refuse_size(clune_context *context, size_t bytes) {
               quantity_of_bytes(context->traits.max_allocation).text);
 }
 
+/* A CPU gains by using the same blocks again. Elsewhere a step of the collector is only cheaper
+ * than the next allocation, which several steps would pay for. */
+static bool wants_garbage_back(clune_context *context, SizeClass size) {
+  Pool *pool = &context->pool;
+  return context->info.type == CLUNE_DEVICE_CPU ||
+         (link_is_empty(&pool->classes[size.index]) && ++pool->droughts % STEPS_OF_AN_ALLOCATION);
+}
+
 clune_status pool_take(clune_context *context, size_t bytes, Block **block) {
   if (bytes > context->traits.max_allocation) {
     if (bytes > context->settings.memory_limit) return check_limit(context, bytes);
@@ -231,7 +240,7 @@ clune_status pool_take(clune_context *context, size_t bytes, Block **block) {
   pool->live_blocks++;
   context->spending.settled_host_bytes = context->spending.host_bytes;
   count_live(context, taken->block.bytes);
-  if (bytes >= LARGE_BLOCK && context->info.type == CLUNE_DEVICE_CPU) pool->turnover += bytes;
+  if (bytes >= LARGE_BLOCK && wants_garbage_back(context, size)) pool->turnover += bytes;
   *block = &taken->block;
   if (context->capture) tape_note_block(context, *block, bytes);
   return CLUNE_OK;
@@ -270,6 +279,13 @@ Block *pool_share(clune_context *context, cl_mem memory) {
   return NULL;
 }
 
+static void mark_bytes(clune_context *context) {
+  Pool *pool = &context->pool;
+  uint64_t live = pool->marked_bytes = context->stats.bytes_live;
+  uint64_t garbage = live + pool->spare_garbage, affordable = room_left(context) / 2 + 1;
+  pool->byte_mark = live + (garbage < affordable ? garbage : affordable);
+}
+
 void pool_give(clune_context *context, Block *block) {
   if (!block) return;
   Pool *pool = &context->pool;
@@ -281,6 +297,8 @@ void pool_give(clune_context *context, Block *block) {
   if (context->open && given->size_class != CLASS_ADOPTED) {
     pool->live_blocks--;
     context->stats.bytes_live -= block->bytes;
+    /* A watermark from a time of larger arrays would let garbage pile up, in new allocations. */
+    if (context->stats.bytes_live < pool->marked_bytes / 2) mark_bytes(context);
   }
   if (!context->open || given->size_class < 0) {
     destroy(context, given);
@@ -303,11 +321,9 @@ double clune_memory_pressure(const clune_context *context) {
 void clune_memory_collected(clune_context *context, size_t heap_bytes) {
   if (!context) return;
   Pool *pool = &context->pool;
-  uint64_t live = context->stats.bytes_live;
   uint64_t counted_heap = heap_bytes < LARGEST_COUNTED_HEAP ? heap_bytes : LARGEST_COUNTED_HEAP;
-  uint64_t garbage = live + GARBAGE_BYTES + counted_heap * GARBAGE_BYTES_PER_HEAP_BYTE;
-  uint64_t affordable = room_left(context) / 2 + 1;
-  pool->byte_mark = live + (garbage < affordable ? garbage : affordable);
+  pool->spare_garbage = GARBAGE_BYTES + counted_heap * GARBAGE_BYTES_PER_HEAP_BYTE;
+  mark_bytes(context);
   pool->host_mark =
       2 * context->spending.host_bytes + GARBAGE_HOST_BYTES + heap_bytes / HEAP_BYTES_PER_HOST_BYTE;
   pool->block_mark =

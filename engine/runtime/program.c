@@ -1,6 +1,7 @@
 #include "runtime/program.h"
 
 #include "runtime/budget.h"
+#include "runtime/hopper.h"
 #include "runtime/options.h"
 
 #include <fnmatch.h>
@@ -81,7 +82,7 @@ static bool load(clune_context *context, const Text *key, const char *options, P
   return false;
 }
 
-/* NULL if the driver gives none. */
+/* NULL if the driver gives none. A zero follows it. */
 static char *fetch_binary(cl_program program, size_t *length) {
   /* A host's context may have several devices. The program was built for one of them. */
   enum { MAX_DEVICES = 64 };
@@ -91,7 +92,7 @@ static char *fetch_binary(cl_program program, size_t *length) {
     return NULL;
   size_t count = used / sizeof *lengths;
   while (index < count && !lengths[index]) index++;
-  if (index == count || !(binaries[index] = malloc(lengths[index]))) return NULL;
+  if (index == count || !(binaries[index] = calloc(lengths[index] + 1, 1))) return NULL;
   *length = lengths[index];
   if (!clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL))
     return binaries[index];
@@ -180,6 +181,23 @@ static clune_status build_source(clune_context *context, const ProgramRequest *r
   return text_check(&program->notes, &context->error);
 }
 
+static clune_status rebuild_for_hopper(clune_context *context, const char *options,
+                                       Program *program) {
+  size_t length = 0;
+  char *ptx = fetch_binary(program->handle, &length);
+  Text amended = {0};
+  bool is_built = ptx && hopper_amend(ptx, &amended) && !amended.failed;
+  program_free(context, program);
+  CacheEntry entry = {{"", "", "", amended.bytes}, {[CACHE_BINARY] = amended.length + 1}};
+  is_built = is_built && revive(context, &entry, options, program);
+  free(ptx);
+  text_free(&amended);
+  if (is_built) return CLUNE_OK;
+  if (program->handle) TRY(read_log(context, program));
+  return FAIL(&context->error, CLUNE_BUILD, "the driver refused the target sm_90a:\n%s",
+              text_string(&program->log));
+}
+
 /* `key` is NULL to leave the disk alone. */
 static clune_status load_or_build(clune_context *context, const ProgramRequest *request,
                                   const Text *key, Program *program) {
@@ -189,6 +207,7 @@ static clune_status load_or_build(clune_context *context, const ProgramRequest *
   }
   double start = clune_now();
   TRY(build_source(context, request, program));
+  if (request->for_hopper) TRY(rebuild_for_hopper(context, request->options, program));
   if (key) store(context, key, program);
   context_log(context, CLUNE_LOG_INFO, "built a program in %d ms",
               (int)(1e3 * (clune_now() - start)));

@@ -17,6 +17,7 @@ typedef struct ProgramRequest {
    * cache entry, for facts that a driver tells only about source builds. */
   clune_status (*describe)(clune_context *context, cl_program program, void *data, Text *notes);
   void *data;
+  bool for_hopper; /* as runtime/hopper.h describes */
 } ProgramRequest;
 
 typedef struct Program {

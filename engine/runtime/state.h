@@ -64,6 +64,8 @@ typedef struct Pool {
   uint64_t lingering; /* bytes released to the driver that queued work may still hold */
   uint64_t turnover;  /* see clune_memory_turnover */
   uint64_t byte_mark, block_mark, host_mark;
+  uint64_t marked_bytes, spare_garbage; /* what `byte_mark` was worked out from */
+  unsigned droughts; /* times that the last idle block of a large size was taken */
 } Pool;
 
 void pool_open(clune_context *context);

@@ -13,8 +13,10 @@ kernel void exact_totals(global const long *restrict sums, Planes planes, global
   if (i >= planes.size) return;
   const ulong used = sums[planes.size * planes.count];
   double total = -0.0;
-  for (int plane = last - 1; plane >= 0; plane--) {
-    const long sum = used >> plane & 1 ? sums[plane * planes.size + i] : 0;
+  for (ulong left = used & ~(1UL << last); left;) {
+    const int plane = 63 - clz(left);
+    const long sum = sums[plane * planes.size + i];
+    left ^= 1UL << plane;
     if (sum) total += (double)sum * as_double((1023 - 150 + plane * planes.span) << 52);
   }
   const long infinite = used >> last & 1 ? sums[last * planes.size + i] : 0;

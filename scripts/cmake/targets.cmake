@@ -10,6 +10,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64 CL_TARGET_OPENCL_VERSION=120)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers -ffp-contract=off)
+# Recording an operation makes dozens of short calls into Lua and the engine.
+add_compile_options(-fno-plt -fno-semantic-interposition)
 if(CLUNE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -124,7 +124,8 @@ static void find_runs(Plan *plan, const Part *part) {
   for (int head = part->first_port; head < part->first_output; head++) {
     const Port *port = &plan->ports[head];
     if (!port_is_contiguous(port) || port->border != NONE || dtype_is_complex(port->dtype) ||
-        port->run || find_neighbour(plan, part, port, -1) != NONE)
+        port->run || find_neighbour(plan, part, port, LEAST_RUN - 1) == NONE ||
+        find_neighbour(plan, part, port, -1) != NONE)
       continue;
     int members[MAX_PORTS + 1], length = 0;
     while ((members[length] = find_neighbour(plan, part, port, length)) != NONE) length++;

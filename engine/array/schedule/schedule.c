@@ -294,6 +294,17 @@ clune_status schedule_compute_exactly(Node *const *nodes, int count) {
   return compute(nodes, count, MAY_RESHAPE | MAY_KEEP);
 }
 
+clune_status schedule_compute_totals(Node *node, int depth) {
+  clune_status status = CLUNE_OK;
+  node_retain(node);
+  if (node->kind == NODE_REDUCE && node->total.summation == SUMMATION_LONG)
+    status = schedule_compute(&node, 1);
+  for (int k = 0; depth && !status && node->kind == NODE_OP && k < node->operand_count; k++)
+    status = schedule_compute_totals(node->operands[k], depth - 1);
+  node_release(node);
+  return status;
+}
+
 clune_status schedule_store_box(Node *source, const Region *target, Buffer *buffer,
                                 const GapCopy *rim) {
   if (!shape_size(&target->layout.shape)) return CLUNE_OK;

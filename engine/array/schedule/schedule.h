@@ -14,6 +14,10 @@ clune_status schedule_compute(Node *const *nodes, int count);
 /* The same for nodes that are known to be all that later work needs. */
 clune_status schedule_compute_exactly(Node *const *nodes, int count);
 
+/* Computes the long reductions that lie within `depth` operations of a node. Their kernels may
+ * store other parts of its graph on the way. */
+clune_status schedule_compute_totals(Node *node, int depth);
+
 /* Broadcasts `source` into a region of its dtype that the barrier or array_new gave. */
 clune_status schedule_store(Node *source, const Region *target);
 /* The same for a region that leaves only a thin rim of its buffer. `rim` may be NULL. */

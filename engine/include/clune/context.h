@@ -107,9 +107,10 @@ CLUNE_API const clune_counters *clune_stats(const clune_context *context);
 CLUNE_API double clune_memory_pressure(const clune_context *context);
 CLUNE_API void clune_memory_collected(clune_context *context, size_t heap_bytes);
 
-/* A hint for a collector that can look at young objects alone: the bytes of the large buffers taken
- * on a CPU device since the last call. If dropped arrays are released before the next one is made,
- * it gets a buffer that is still in the processor's cache. 0 on other devices. */
+/* A hint for a collector that can look at young objects alone: the bytes of large buffers taken
+ * since the last call. If dropped arrays are released before the next one is made, it gets a buffer
+ * that is still in a CPU's cache. On other devices only a buffer counts whose successor the driver
+ * would have to allocate. */
 CLUNE_API uint64_t clune_memory_turnover(clune_context *context);
 
 typedef struct clune_profile_entry {

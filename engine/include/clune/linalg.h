@@ -5,8 +5,7 @@
 
 #include "types.h"
 
-/* On the device, with no wait. One group does a whole matrix, so these suit small or narrow ones:
- * split a large one into blocks. */
+/* On the device, with no wait. */
 
 /* LU with partial pivoting, for matrices no wider than they are tall. `factors` has U on and above
  * the diagonal, and below it L, whose own diagonal is ones. Row i of their product is row `rows[i]`
@@ -16,7 +15,7 @@ CLUNE_API clune_status clune_lu(clune_array *matrices, clune_array **factors, cl
                                 clune_array **signs);
 
 /* The lower factor, from the lower triangle. A matrix that is not positive definite leaves NaN on
- * the diagonal. */
+ * the diagonal. One group does a whole matrix, so split a large one into blocks. */
 CLUNE_API clune_status clune_cholesky(clune_array *matrices, clune_array **factors);
 
 typedef struct clune_triangle_desc {

@@ -152,6 +152,22 @@ clune_status clune_ifftshift(clune_array *array, const clune_axes *axes, clune_a
   return shift(array, axes, -1, result);
 }
 
+/* Divides as the device would. */
+static clune_status frequencies_on_host(clune_context *context, int64_t count, double duration,
+                                        clune_dtype dtype, bool real, clune_array **result) {
+  int64_t size = real ? count / 2 + 1 : count;
+  void *values = NULL;
+  TRY(array_new_on_host(context, &(clune_shape){1, {size}}, dtype, result, &values));
+  for (int64_t k = 0; k < size; k++) {
+    double step = (double)(real || 2 * k < count ? k : k - count);
+    if (dtype == CLUNE_FLOAT64)
+      ((double *)values)[k] = step / duration;
+    else
+      ((float *)values)[k] = (float)step / (float)duration;
+  }
+  return CLUNE_OK;
+}
+
 static clune_status frequencies(clune_context *context, int64_t count, double spacing,
                                 clune_dtype dtype, bool real, clune_array **result) {
   TRY(context_check(context));
@@ -164,6 +180,8 @@ static clune_status frequencies(clune_context *context, int64_t count, double sp
   if (dtype_kind(dtype) != CLUNE_KIND_FLOAT)
     return INVALID(context, "the dtype must be a float one, such as float32, got %s",
                    dtype_name(dtype));
+  if (size_suits_host(context, count) && !dtype_is_narrow(dtype))
+    return frequencies_on_host(context, count, (double)count * spacing, dtype, real, result);
   Signal steps = {0};
   clune_array *shifted = NULL;
   TRY(clune_range(context, clune_integer(real ? 0 : -(count / 2)),

@@ -9,6 +9,8 @@
 enum {
   GPU_GROUP = 256,
   CPU_GROUP = 64,
+  LONG_CPU_GROUP = 1024,
+  LONG_GROUPS_PER_UNIT = 64,
   WARP = 32,
   /* From this many items, a second launch for the odd ones costs less than tiny groups do. */
   WORTH_TWO_LAUNCHES = 16384
@@ -74,6 +76,19 @@ static size_t group_budget(const Traits *traits, const Entry *entry, size_t item
   return smaller(share ? share : 1, smaller(CPU_GROUP, entry->max_group));
 }
 
+/* Starting a group costs a CPU as much as hundreds of cheap items. */
+static void lengthen_cpu_group(const clune_kernel *kernel, bool round, LaunchRange *range) {
+  const Traits *traits = &kernel->program->context->traits;
+  size_t share = volume(range->global) / (LONG_GROUPS_PER_UNIT * (size_t)traits->compute_units);
+  size_t most = smaller(smaller(share, traits->max_items[0]), kernel->entry->max_group);
+  for (size_t size = LONG_CPU_GROUP; size > CPU_GROUP; size /= 4) {
+    size_t idle = (size - range->global[0] % size) % size;
+    if (size > most || idle > (round ? range->global[0] / 8 : 0)) continue;
+    range->group[0] = size;
+    return;
+  }
+}
+
 static void choose_group(const clune_kernel *kernel, bool round, LaunchRange *range) {
   const Traits *traits = &kernel->program->context->traits;
   const size_t *items = range->global;
@@ -88,6 +103,8 @@ static void choose_group(const clune_kernel *kernel, bool round, LaunchRange *ra
     group[axis] = choose_size(traits, items[axis], most, !round);
   }
   group[0] = choose_size(traits, items[0], smaller(widest, budget / (group[1] * group[2])), !round);
+  if (!traits->gpu_shaped && group[0] == CPU_GROUP && !kernel->program->build->sees_groups)
+    lengthen_cpu_group(kernel, round, range);
   bool can_split = !round && !kernel->program->build->sees_groups &&
                    volume(items) >= WORTH_TWO_LAUNCHES && items[0] >= budget;
   if (!can_split || group[0] >= smaller(widest, traits->gpu_shaped ? WARP / 2 : 4)) return;

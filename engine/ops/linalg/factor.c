@@ -1,93 +1,96 @@
-/* The factorisations that run on the device. */
+/* The factorisations that run on the device. Large ones go block by block, in place, so that
+ * products do most of the work. */
 #include "array/barrier.h"
 #include "clune/linalg.h"
 #include "ops/common/arguments.h"
 #include "ops/linalg/matrices.h"
-#include "runtime/budget.h"
-#include "runtime/launch.h"
+#include "ops/linalg/steps.h"
+#include "ops/matmul/subtract.h"
 
-extern const char embedded_linalg_factor_cl[];
+enum { STRIPE = 256 }; /* the depth of LU's large products */
 
-enum {
-  GPU_GROUP = 1024,
-  GPU_ITEMS = 64,
-  MOST_ROWS_FOR_AN_ITEM = 16,
-  MOST_ROWS_FOR_A_SMALL_GROUP = 128
-};
+/* From `start` to before `end`. */
+typedef struct Range {
+  int64_t start, end;
+} Range;
 
-typedef enum Job { LU, CHOLESKY, TRIANGULAR } Job;
-
-typedef struct Variant {
-  Job job;
-  clune_dtype dtype;
-  int teams;
-} Variant;
-
-static void write_prelude(Text *text, const void *data) {
-  static const char *const jobs[] = {"LU", "CHOLESKY", "TRIANGULAR"};
-  const Variant *variant = data;
-  text_format(text, "#define %s\n#define TEAMS %d\n", jobs[variant->job], variant->teams);
-  matrices_write_numbers(text, variant->dtype);
+static Region block(const Region *whole, Range rows, Range columns) {
+  Region part = *whole;
+  part.layout.offset +=
+      rows.start * whole->layout.strides[1] + columns.start * whole->layout.strides[2];
+  part.layout.shape.dims[1] = rows.end - rows.start;
+  part.layout.shape.dims[2] = columns.end - columns.start;
+  return part;
 }
 
-/* The kernel's first arguments are the array, the count and the rows. */
-static clune_status launch(Job job, clune_array *array, const Matrices *matrices,
-                           Argument *arguments, size_t count) {
-  clune_context *context = array->context;
-  bool gpu = context->traits.gpu_shaped;
-  Variant variant = {job, array->dtype,
-                     gpu && job != TRIANGULAR && matrices->rows > MOST_ROWS_FOR_AN_ITEM};
-  bool is_large = variant.teams && matrices->rows > MOST_ROWS_FOR_A_SMALL_GROUP;
-  KernelRecipe recipe = {.name = "factor",
-                         .label = job == LU         ? "lu"
-                                  : job == CHOLESKY ? "cholesky"
-                                                    : "solve_triangular",
-                         .source = embedded_linalg_factor_cl,
-                         .key = &variant,
-                         .key_size = sizeof variant,
-                         .group = is_large ? GPU_GROUP
-                                  : gpu    ? GPU_ITEMS
-                                           : 1,
-                         .write = write_prelude,
-                         .data = &variant};
-  int64_t items = matrices->count * (job == TRIANGULAR ? matrices->columns : 1);
-  if (!items || !matrices->rows) return CLUNE_OK;
-  Region region;
-  Kernel *kernel = NULL;
-  TRY(barrier_update(array, &region));
-  TRY(kernel_get(context, &recipe, &kernel));
-  TRY(budget_allow(context, (double)clune_array_size(array) *
-                                (double)(job == LU ? matrices->columns : matrices->rows)));
-  cl_int rows = (cl_int)matrices->rows;
-  arguments[0] = MEMORY_ARGUMENT(region.memory);
-  arguments[1] = ARGUMENT(matrices->count);
-  arguments[2] = ARGUMENT(rows);
-  return launch_groups(context, kernel, arguments, count,
-                       (size_t)(variant.teams ? items : divide_up(items, (int64_t)kernel->group)));
+static Range range_within(int64_t start, int64_t length, int64_t end) {
+  return (Range){start, start + length < end ? start + length : end};
 }
 
-static clune_status held_copy(Held *held, clune_array **array) {
+/* Takes from a block of `x` what the rows `through` of `x` add to it by way of `a`. */
+static clune_status eliminate(clune_context *context, const Region *a, const Region *x, Range rows,
+                              Range through, Range columns) {
+  Region output = block(x, rows, columns), left = block(a, rows, through),
+         right = block(x, through, columns);
+  return product_subtract(context, &output, &left, &right);
+}
+
+/* A panel's rows of U are finished at once, since later swaps would bring in rows that lack its
+ * update. */
+static clune_status factor_stripe(const Factors *factors, Range stripe) {
+  clune_context *context = factors->context;
+  const Region *a = &factors->matrices;
+  int64_t rows = a->layout.shape.dims[1], columns = a->layout.shape.dims[2];
+  for (Range panel = {stripe.start, stripe.start}; panel.end < stripe.end;) {
+    panel = range_within(panel.end, panel_width(a->dtype), stripe.end);
+    TRY(step_panel(factors, panel.start, panel.end - panel.start));
+    TRY(eliminate(context, a, a, panel, (Range){stripe.start, panel.start},
+                  (Range){stripe.end, columns}));
+    Region corner = block(a, panel, panel), beside = block(a, panel, (Range){panel.end, columns});
+    if (panel.end < columns) TRY(step_solve(context, &corner, &beside, false, true));
+    TRY(eliminate(context, a, a, (Range){panel.end, rows}, panel, (Range){panel.end, stripe.end}));
+  }
+  return eliminate(context, a, a, (Range){stripe.end, rows}, stripe, (Range){stripe.end, columns});
+}
+
+/* A dense copy, with one batch axis. */
+static clune_status held_stack(Held *held, clune_array **array, int64_t count, Region *region) {
   TRY(clune_copy(*array, held_next(held)));
   *array = held_last(held);
+  TRY(barrier_update(*array, region));
+  const int64_t *sides = &region->layout.shape.dims[region->layout.shape.ndim - 2];
+  region->layout = layout_dense(&(clune_shape){3, {count, sides[0], sides[1]}});
+  return CLUNE_OK;
+}
+
+static clune_status held_integers(Held *held, const clune_shape *shape, cl_mem *memory) {
+  Region region;
+  TRY(array_new(held->context, shape, CLUNE_INT32, held_next(held), &region));
+  *memory = region.memory;
   return CLUNE_OK;
 }
 
 static clune_status lu(Held *held, clune_array *array, const Matrices *matrices,
                        clune_array **results[3]) {
   clune_shape of_rows = matrices_shape(matrices, matrices->rows, -1);
+  int64_t columns = matrices->columns;
   clune_array *made[3] = {array};
-  Region order, signs;
+  Factors factors = {held->context};
   TRY(held_transpose(held, made));
-  TRY(held_copy(held, made));
-  TRY(array_new(held->context, &of_rows, CLUNE_INT32, held_next(held), &order));
+  TRY(held_stack(held, made, matrices->count, &factors.matrices));
+  factors.matrices.layout = layout_swap_with_last(&factors.matrices.layout, 1);
+  int64_t widest = range_within(0, panel_width(array->dtype), columns).end;
+  TRY(held_integers(held, &(clune_shape){2, {matrices->count, widest}}, &factors.pivots));
+  TRY(held_integers(held, &of_rows, &factors.order));
   made[1] = held_last(held);
-  TRY(array_new(held->context, &matrices->batch, CLUNE_INT32, held_next(held), &signs));
+  TRY(held_integers(held, &matrices->batch, &factors.signs));
   made[2] = held_last(held);
-  if (!matrices->rows) TRY(clune_assign(made[2], integer_operand(1)));
-  cl_int columns = (cl_int)matrices->columns;
-  Argument arguments[] = {
-      [3] = ARGUMENT(columns), MEMORY_ARGUMENT(order.memory), MEMORY_ARGUMENT(signs.memory)};
-  TRY(launch(LU, made[0], matrices, arguments, COUNT_OF(arguments)));
+  if (!matrices->rows || !matrices->count)
+    TRY(clune_assign(made[2], integer_operand(1)));
+  else if (!columns)
+    TRY(step_panel(&factors, 0, 0));
+  for (int64_t start = 0; matrices->count && start < columns; start += STRIPE)
+    TRY(factor_stripe(&factors, range_within(start, STRIPE, columns)));
   TRY(held_transpose(held, made));
   made[1]->storage->bounds = (Bounds){matrices->rows > 0, 0, matrices->rows - 1};
   for (int k = 0; k < 3; k++) held_give(held, made[k], results[k]);
@@ -111,31 +114,44 @@ clune_status clune_cholesky(clune_array *array, clune_array **factors) {
   Matrices matrices;
   TRY(matrix_batch_of(array, true, &matrices));
   TRY(result_check(array->context, factors));
-  clune_array *copy = NULL;
-  TRY(clune_copy(array, &copy));
-  Argument arguments[3];
-  return array_deliver(launch(CHOLESKY, copy, &matrices, arguments, COUNT_OF(arguments)), copy,
-                       factors);
+  Held held = {array->context};
+  Region region;
+  clune_status status = held_stack(&held, &array, matrices.count, &region);
+  if (!status && clune_array_size(array)) status = step_cholesky(held.context, &region);
+  if (!status) held_give(&held, array, factors);
+  return held_release(&held, status);
+}
+
+typedef struct System {
+  clune_context *context;
+  Region triangles, x;
+  bool upper, unit_diagonal;
+} System;
+
+static clune_status solve_rows(const System *system, Range rows) {
+  Range all = {0, system->x.layout.shape.dims[2]};
+  int64_t panel = panel_width(system->x.dtype);
+  if (rows.end - rows.start <= panel) {
+    Region corner = block(&system->triangles, rows, rows), x = block(&system->x, rows, all);
+    return step_solve(system->context, &corner, &x, system->upper, system->unit_diagonal);
+  }
+  int64_t middle = rows.start + divide_up((rows.end - rows.start) / 2, panel) * panel;
+  Range halves[] = {{rows.start, middle}, {middle, rows.end}};
+  Range first = halves[system->upper], second = halves[!system->upper];
+  TRY(solve_rows(system, first));
+  TRY(eliminate(system->context, &system->triangles, &system->x, second, first, all));
+  return solve_rows(system, second);
 }
 
 static clune_status solve(Held *held, clune_array *triangles, clune_array *x,
                           const Matrices *matrices, const clune_triangle_desc *desc) {
-  Region region;
+  System system = {held->context, .upper = desc && desc->upper,
+                   .unit_diagonal = desc && desc->unit_diagonal};
   TRY(held_reshape(held, &triangles,
                    (clune_shape){3, {matrices->count, matrices->rows, matrices->rows}}));
-  TRY(held_copy(held, &x));
-  TRY(array_region(triangles, &region));
-  cl_long4 strides = {
-      {region.layout.strides[0], region.layout.strides[1], region.layout.strides[2]}};
-  cl_int columns = (cl_int)matrices->columns, upper = desc && desc->upper,
-         unit = desc && desc->unit_diagonal;
-  Argument arguments[] = {[3] = ARGUMENT(columns),
-                          MEMORY_ARGUMENT(region.memory),
-                          ARGUMENT(region.layout.offset),
-                          ARGUMENT(strides),
-                          ARGUMENT(upper),
-                          ARGUMENT(unit)};
-  return launch(TRIANGULAR, x, matrices, arguments, COUNT_OF(arguments));
+  TRY(held_stack(held, &x, matrices->count, &system.x));
+  TRY(array_region(triangles, &system.triangles));
+  return clune_array_size(x) ? solve_rows(&system, (Range){0, matrices->rows}) : CLUNE_OK;
 }
 
 clune_status clune_solve_triangular(clune_array *triangles, clune_array *right,

@@ -136,7 +136,10 @@ static clune_status multiply_by_blocks(Work *work) {
   TRY(array_region(work->right, &right));
   product->left = matrices_of(&left, &product->batch);
   product->right = matrices_of(&right, &product->batch);
-  if (dtype_is_narrow(product->dtype) && !suits_pipeline(work->held.context, product)) {
+  bool stays = true;
+  if (dtype_is_narrow(product->dtype))
+    TRY(product_stays_narrow(work->held.context, product, &stays));
+  if (!stays) {
     TRY(widen(work));
     return multiply_by_blocks(work);
   }

@@ -10,10 +10,18 @@ typedef struct Method {
   int64_t groups;
   int64_t down, across;        /* the parts that a result is cut into */
   int64_t slices, slice_depth; /* each slice gives a result of its own, and these are added up */
-  /* For panels.cl alone. */
-  int64_t scratch_each; /* elements for each group */
+  /* For the kernels that pack their operands: panels.cl on its way, warpgroups.cl beforehand. */
+  Kernel *packer;
+  int64_t packing_groups;
+  size_t scratch_bytes;
+  int64_t scratch_each; /* elements for each group, or packs for each of the batch */
   int panel_width, band;
 } Method;
+
+/* These two look at all of a product but its output. The second leaves the method alone unless it
+ * suits. */
+bool suits_pipeline(const clune_context *context, const Product *product);
+clune_status offer_warpgroups(clune_context *context, const Product *product, Method *method);
 
 /* Leaves the kernel NULL if the device's groups or local memory are too small. */
 clune_status choose_tiles(clune_context *context, const Product *product, Method *method);

@@ -72,5 +72,7 @@ clune_status choose_panels(clune_context *context, const Product *product, Metho
   /* Six rows take the room of eight. */
   method->scratch_each = (method->slice_depth < PANEL_DEPTH ? method->slice_depth : PANEL_DEPTH) *
                          (width + band / 6 * 8);
+  method->scratch_bytes =
+      (size_t)(method->groups * method->scratch_each) * dtype_size(product->dtype);
   return panels_kernel(context, product->dtype, "matmul", &method->kernel);
 }

@@ -1,4 +1,5 @@
 #include "ops/matmul/method.h"
+#include "ops/matmul/subtract.h"
 #include "runtime/budget.h"
 
 extern const char embedded_matmul_common_cl[], embedded_matmul_direct_cl[],
@@ -82,6 +83,9 @@ static clune_status launch(clune_context *context, const Product *product, const
                           ARGUMENT(method->panel_width),
                           ARGUMENT(method->band)};
   enum { PANEL_ARGUMENTS = 4 };
+  if (method->packer)
+    TRY(launch_groups(context, method->packer, arguments, COUNT_OF(arguments),
+                      (size_t)method->packing_groups));
   return launch_groups(context, method->kernel, arguments,
                        COUNT_OF(arguments) - (scratch ? 0 : PANEL_ARGUMENTS),
                        (size_t)method->groups);
@@ -89,9 +93,8 @@ static clune_status launch(clune_context *context, const Product *product, const
 
 static clune_status launch_with_scratch(clune_context *context, const Product *product,
                                         const Method *method) {
-  size_t bytes = (size_t)(method->groups * method->scratch_each) * dtype_size(product->dtype);
   Block *scratch = NULL;
-  if (bytes) TRY(pool_take(context, bytes, &scratch));
+  if (method->scratch_bytes) TRY(pool_take(context, method->scratch_bytes, &scratch));
   clune_status status = launch(context, product, method, scratch ? scratch->memory : NULL);
   pool_give(context, scratch);
   return status;
@@ -175,6 +178,13 @@ static void merge_batches(Product *product) {
   }
 }
 
+clune_status product_stays_narrow(clune_context *context, const Product *product, bool *stays) {
+  Method method = {0};
+  TRY(offer_warpgroups(context, product, &method));
+  *stays = method.kernel || suits_pipeline(context, product);
+  return CLUNE_OK;
+}
+
 clune_status product_run(clune_context *context, const Product *wanted) {
   Product product = *wanted;
   /* Signed products wrap to the same bits as unsigned ones, and so share their kernels. */
@@ -183,6 +193,8 @@ clune_status product_run(clune_context *context, const Product *wanted) {
   double sums = (double)shape_size(&product.batch) * (double)product.rows * (double)product.columns;
   TRY(budget_allow(context, sums * (double)product.depth / TERMS_A_STEP));
   Method method = {0};
+  TRY(offer_warpgroups(context, &product, &method));
+  if (method.kernel) return launch_with_scratch(context, &product, &method);
   if (suits_pipeline(context, &product)) {
     TRY(choose_pipeline(context, &product, &method));
     return launch(context, &product, &method, NULL);
@@ -196,4 +208,23 @@ clune_status product_run(clune_context *context, const Product *wanted) {
   if (method.slices > 1) return run_in_slices(context, &product, &method);
   TRY(launch_with_scratch(context, &product, &method));
   return mirrored ? add_slices(context, &product, product.output.memory, 1) : CLUNE_OK;
+}
+
+clune_status product_subtract(clune_context *context, const Region *output, const Region *left,
+                              const Region *right) {
+  const int64_t *dims = output->layout.shape.dims;
+  Product product = {output->dtype,  dims[1],         dims[2], left->layout.shape.dims[2],
+                     {1, {dims[0]}}, .subtract = true};
+  if (!shape_size(&output->layout.shape) || !product.depth) return CLUNE_OK;
+  product.left = matrices_of(left, &product.batch);
+  product.right = matrices_of(right, &product.batch);
+  product.output = matrices_of(output, &product.batch);
+  if (product.output.column_stride == 1) return product_run(context, &product);
+  Product turned = product;
+  turned.rows = product.columns;
+  turned.columns = product.rows;
+  turned.left = matrices_transposed(product.right);
+  turned.right = matrices_transposed(product.left);
+  turned.output = matrices_transposed(product.output);
+  return product_run(context, &turned);
 }

@@ -27,8 +27,8 @@ typedef struct Product {
   bool fast;       /* TF32 is exact enough */
 } Product;
 
-/* Whether the one kernel for floats of 16 bits takes it, by all but its output. */
-bool suits_pipeline(const clune_context *context, const Product *product);
+/* Whether a kernel for floats of 16 bits takes it, by all but its output. */
+clune_status product_stays_narrow(clune_context *context, const Product *product, bool *stays);
 
 clune_status product_run(clune_context *context, const Product *wanted);
 

@@ -1,6 +1,7 @@
-# Random123's Philox is compiled by the device. It is preprocessed as OpenCL C now and embedded, so
+# Random123's Philox is also compiled by the device. It is preprocessed as OpenCL C now and embedded, so
 # nothing needs its headers at run time and its macros stay out of kernels.
 find_path(RANDOM123_DIRECTORY philox.h PATH_SUFFIXES Random123 REQUIRED)
+target_include_directories(clune_objects SYSTEM PRIVATE ${RANDOM123_DIRECTORY})
 set(philox ${CMAKE_CURRENT_BINARY_DIR}/random123/philox.cl)
 add_custom_command(
   OUTPUT ${philox}

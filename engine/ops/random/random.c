@@ -8,6 +8,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <philox.h>
 #include <string.h>
 #include <sys/random.h>
 
@@ -172,6 +173,29 @@ clune_status clune_random_normal(clune_context *context, clune_rng *rng, const c
   return finish_draw(&draw);
 }
 
+/* As philox_narrow_integer. Seeds and indices then take no build. */
+static clune_status draw_integers_on_host(const Draw *draw, uint64_t low, uint64_t span) {
+  clune_rng *rng = draw->rng;
+  int64_t size = shape_size(draw->shape);
+  void *values = NULL;
+  TRY(array_new_on_host(draw->context, draw->shape, draw->dtype, draw->result, &values));
+  philox4x32_key_t key = {{(uint32_t)rng->seed, (uint32_t)(rng->seed >> 32)}};
+  for (int64_t i = 0; i < size; i++) {
+    uint64_t block = rng->position + (uint64_t)i / 2, count = span + 1;
+    philox4x32_ctr_t counter = {{(uint32_t)block, (uint32_t)(block >> 32), (uint32_t)rng->stream,
+                                 (uint32_t)(rng->stream >> 32)}};
+    philox4x32_ctr_t words = philox4x32_R(10, counter, key);
+    uint64_t value =
+        low + ((words.v[i % 2 * 2 + 1] * count + (words.v[i % 2 * 2] * count >> 32)) >> 32);
+    clune_scalar_store(draw->dtype == CLUNE_UINT64 ? clune_scalar_load(CLUNE_UINT64, &value)
+                                                   : clune_integer((int64_t)value),
+                       draw->dtype, (char *)values + (size_t)i * dtype_size(draw->dtype), NULL);
+  }
+  (*draw->result)->storage->bounds = draw->bounds;
+  rng->position += (uint64_t)divide_up(size, narrow.per_block);
+  return CLUNE_OK;
+}
+
 static clune_status check_limit(const Draw *draw, int64_t limit, const char *name) {
   if (draw->dtype == CLUNE_UINT64 || !scalar_side(clune_integer(limit), draw->dtype))
     return CLUNE_OK;
@@ -198,6 +222,10 @@ clune_status clune_random_integers(clune_context *context, clune_rng *rng, const
   memcpy(&draw.parameters[1], &span, sizeof span);
   draw.distribution = span <= UINT32_MAX ? &narrow : &wide;
   draw.bounds = (Bounds){!is_uint64 || high >= 0, low, high};
+  uint64_t moved = 0;
+  if (draw.distribution == &narrow && size_suits_host(context, shape_size(shape)) &&
+      shape_size(shape) <= SMALL_DRAW && !capture_find_generator(context, rng, &moved))
+    return draw_integers_on_host(&draw, (uint64_t)low, span);
   return finish_draw(&draw);
 }
 

@@ -1,6 +1,7 @@
 -- Times Lua kernels beside the same in OpenCL C, checks that they agree, and prints a Markdown table.
 local cl = require "clune"
 
+local TURNS = 21
 local is_gpu = cl.device().type == "gpu"
 local side, bodies = is_gpu and 4096 or 1024, is_gpu and 65536 or 4096
 local grid, places = cl.eval(cl.rng(1):uniform { side, side }), cl.eval(cl.rng(2):uniform { bodies, 3 })
@@ -56,30 +57,41 @@ local works = {
   { "a queued call", few, function() c.call(256, few) end, 256, function(i) few[i] = 1 end, calls = 1000 },
 }
 
-local function time(out, calls, run)
-  local samples = {}
-  out:fill(0)
-  for k = 1, 7 do
-    cl.sync()
-    local start = cl.now()
-    for _ = 1, calls do run() end
-    cl.sync()
-    samples[k] = (cl.now() - start) / calls * 1e6
+-- The contestants take turns, so that a slow spell of the machine falls on them all.
+local function time(calls, runs)
+  local samples, medians = {}, {}
+  for turn = 1, TURNS do
+    for k, run in ipairs(runs) do
+      cl.sync()
+      local start = cl.now()
+      for _ = 1, calls do run() end
+      cl.sync()
+      samples[k] = samples[k] or {}
+      samples[k][turn] = (cl.now() - start) / calls * 1e6
+    end
   end
-  table.sort(samples)
-  return samples[4], out:abs():mean()
+  for k, own in ipairs(samples) do
+    table.sort(own)
+    medians[k] = own[TURNS // 2 + 1]
+  end
+  return table.unpack(medians)
+end
+
+local function checksum(out, run)
+  out:fill(0)
+  run()
+  return out:abs():mean()
 end
 
 print "| Work | OpenCL C, us | Lua, checked | Lua, unchecked |\n| --- | --- | --- | --- |"
 for _, work in ipairs(works) do
   local name, out, in_c, shape, f = table.unpack(work)
-  local reference, wanted = time(out, work.calls or 5, in_c)
-  io.write(("| %s | %.1f |"):format(name, reference))
-  for _, check in ipairs { true, false } do
+  local runs, wanted = { in_c }, checksum(out, in_c)
+  for k, check in ipairs { true, false } do
     local options = { check = check }
-    local taken, got = time(out, work.calls or 5, function() cl.each(shape, f, options) end)
-    assert(math.abs(got - wanted) < 1e-3 * wanted, name .. " gives another result in Lua")
-    io.write((" %.2f x |"):format(taken / reference))
+    runs[k + 1] = function() cl.each(shape, f, options) end
+    assert(math.abs(checksum(out, runs[k + 1]) - wanted) < 1e-3 * wanted, name .. " gives another result in Lua")
   end
-  print()
+  local reference, checked, unchecked = time(work.calls or 5, runs)
+  print(("| %s | %.1f | %.2f x | %.2f x |"):format(name, reference, checked / reference, unchecked / reference))
 end
