@@ -18,14 +18,14 @@ local MOST_RESTRICTED_ITEMS = 1 << 31
 ---@param counts clune.kernel.Range[] of each index, as far as it is known
 ---@return string
 local function write_kernel(program, ndim, counts)
-  local sizes, lines, item, indices = {}, {}, "0", {}
+  local sizes, lines, beyond, item, indices = {}, {}, {}, "0", {}
   for axis = ndim, 1, -1 do
     local id = ("get_global_id(%d)"):format(math.min(ndim - axis, 2))
     local type = ndim <= 3 and ranges.is_narrow(counts[axis]) and "int" or "long"
     for inner = ndim - 2, axis + 1, -1 do id = ("%s / n%d"):format(id, inner) end
     if axis > 1 and axis <= ndim - 2 then id = ("%s %% n%d"):format(id, axis) end
-    lines[axis] = ("  const %s i%d = %s;\n  if (i%d >= (%s)n%d) return;\n"):format(type, axis, id,
-      axis, type, axis)
+    lines[axis] = ("  const %s i%d = %s;\n"):format(type, axis, id)
+    beyond[axis] = ("(i%d >= (%s)n%d)"):format(axis, type, axis)
     sizes[axis], indices[axis] = "long n" .. axis, ("i%d + 1"):format(axis)
   end
   for axis = 1, ndim do item = ("(%s) * n%d + i%d"):format(item, axis, axis) end
@@ -33,8 +33,8 @@ local function write_kernel(program, ndim, counts)
   local parameters = table.concat(sizes, ", ") .. source.declarations(program)
   local call = ("lua_item(%s, %s, %s, %s, %s%s);"):format(
     item, at[1], at[2] or 0, at[3] or 0, table.concat(indices, ", "), source.names(program))
-  return ("%skernel void each(%s) {\n%s  %s\n}\n"):format(
-    program.text, parameters, table.concat(lines), call)
+  return ("%skernel void each(%s) {\n%s  if (%s) return;\n  %s\n}\n"):format(
+    program.text, parameters, table.concat(lines), table.concat(beyond, " | "), call)
 end
 
 local item_texts = { ", in item %0d", ", in item {%0d, %1d}", ", in item {%0d, %1d, %2d}" }

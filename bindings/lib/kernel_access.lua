@@ -166,10 +166,8 @@ local function places_in(t, row)
   if axes_of(row) ~= 1 then t:refuse("%s is not a row", values.describe(row)) end
   local width, places = tonumber(access.capture(t, row.ref, "width").ref), {}
   if width < 2 or width > 4 then t:refuse("a vec has 2 to 4 components, not %d", width) end
-  local shape = t.unit.captures.found[row.ref.place].shape
-  local cast = ranges.claim_small(t.unit.claims, "c" .. row.ref.place, shape) and "(int)" or ""
   for k = 1, width do
-    local code = ("%s%s * %d + %d"):format(cast, row.code, width, k - 1)
+    local code = ("%s * %d + %d"):format(row.code, width, k - 1)
     places[k] = { type = "array", ref = row.ref, depth = row.ref.ndim, code = code,
       name = row.name }
   end

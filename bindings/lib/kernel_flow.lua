@@ -138,6 +138,7 @@ function Translation:load(slot, name)
     ref = held.ref,
     depth = held.depth,
     range = held.range,
+    product = held.product,
     name = name,
   }
 end

@@ -63,8 +63,9 @@ static inline real lua_uniform(global const uint *seed, long item, ulong draw) {
 }
 ]]
 
--- Each operation is a statement, and Clang contracts only within one. Doubles keep Lua's rounding.
-local CONTRACT = "#if __clang_major__ >= 8\n#pragma clang fp contract(fast)\n#endif\n"
+-- A compiler may contract a product and a sum only within one expression. Doubles round as Lua's do.
+local FLOAT = "#define LUA_REAL(x) (x##f)\n#define LUA_PRODUCT(whole, a, b) a * b\n"
+local DOUBLE = "#define LUA_REAL(x) (x)\n#define LUA_PRODUCT(whole, a, b) whole\n"
 
 ---@class clune.kernel.Parameter
 ---@field name string
@@ -200,7 +201,7 @@ function source.finish(program, meets_double)
   table.sort(names)
   local parts = {
     (("typedef $ real; typedef $2 real2; typedef $3 real3; typedef $4 real4;\n"):gsub("%$", real)),
-    real == "double" and "#define LUA_REAL(x) (x)\n" or "#define LUA_REAL(x) (x##f)\n", PRELUDE,
+    real == "double" and DOUBLE or FLOAT, PRELUDE,
     meets_narrow and write_narrow_functions() or "",
     real == "double" and "#define LUA_SINGLE lua_odd_float_of_double\n" or "#define LUA_SINGLE\n",
   }
@@ -212,10 +213,9 @@ function source.finish(program, meets_double)
     end
     table.insert(parts, ([[
 static inline void %s(long item, long at1, long at2, long at3%s%s) {
-%sulong draws = 0, turns = 0;
+ulong draws = 0, turns = 0;
 %s}
-]]):format(name, table.concat(own), source.declarations(program),
-      unit.may_store and real == "float" and CONTRACT or "", body.statements))
+]]):format(name, table.concat(own), source.declarations(program), body.statements))
   end
   program.text, unit.captures.found = table.concat(parts), {}
 end

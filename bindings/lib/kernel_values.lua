@@ -8,6 +8,7 @@
 ---@field depth? integer how many of an array's axes are indexed; `code` is the offset so far
 ---@field range? clune.kernel.Range of an integer
 ---@field is_short? boolean of an integer in a slot: whether its variable has 32 bits
+---@field product? { code: string, lines: table } as a term of a sum, in the block that has those lines
 ---@field name? string for errors
 
 local ranges = require "lib.kernel_ranges"
@@ -187,6 +188,29 @@ local function on_two_integers(t, op, a, b)
   return result
 end
 
+---Of numbers, or of vecs of `type`.
+---@param t clune.kernel.Translation
+---@param type string
+---@param op string
+---@param a clune.kernel.Value
+---@param b clune.kernel.Value
+---@return clune.kernel.Value
+local function on_floats(t, type, op, a, b)
+  local codes = {}
+  for k, value in ipairs { a, b } do
+    local product = (op == "ADD" or op == "SUB") and value.product
+    codes[k] = product and product.lines == t.lines and product.code
+      or values.widths[value.type] and value.code or values.real(t, value)
+    if op == "MUL" then
+      codes[k] = t:compute(values.widths[value.type] and type or "real", "%s", codes[k]).code
+    end
+  end
+  local result = t:compute(type, on_reals[op], codes[1], codes[2])
+  local term = ("LUA_PRODUCT(%s, %s, %s)"):format(result.code, codes[1], codes[2])
+  result.product = op == "MUL" and { code = term, lines = t.lines } or nil
+  return result
+end
+
 ---@param t clune.kernel.Translation
 ---@param op string
 ---@param a clune.kernel.Value
@@ -206,15 +230,14 @@ function values.arithmetic(t, op, a, b)
     return values.componentwise(t, a, b, function(x, y) return values.arithmetic(t, op, x, y) end)
   elseif vec and op ~= "POW" and op ~= "IDIV" then
     check_together(t, a, b)
-    return t:compute(vec.type, on_reals[op], a.type == vec.type and a.code or values.real(t, a),
-      b.type == vec.type and b.code or values.real(t, b))
+    return on_floats(t, vec.type, op, a, b)
   end
   if a.type == "int" and b.type == "int" and on_integers[op] then
     return on_two_integers(t, op, a, b)
   end
-  local x, y = values.real(t, a), values.real(t, b)
-  if op == "POW" and b.const == 2 then return t:compute("real", on_reals.MUL, x, x) end
-  return t:compute("real", on_reals[op], x, y)
+  if op == "POW" and b.const == 2 then op, b = "MUL", a end
+  if vec then values.real(t, vec) end -- which refuses it
+  return on_floats(t, "real", op, a, b)
 end
 
 ---@param t clune.kernel.Translation
