@@ -19,6 +19,7 @@ typedef JOIN(PART, LANES) Vector;
 #define ROWS (SUMS / PARTS)
 #define STRIP (VECTORS * WIDTH)
 #define LEFT_PITCH (8 / PARTS)
+#define MOST_UNPACKED 128 /* columns: packing the left would be too much of the work */
 
 typedef union {
   Vector whole;
@@ -87,21 +88,32 @@ INLINE Vector finish(Vector sums[SUMS][VECTORS], int row, int v) {
 #endif
 }
 
-INLINE void multiply(Elements results[ROWS][VECTORS], global const T *left, global const T *right,
+/* Rows of the left, packed or where they lie. */
+typedef struct {
+  global const T *first;
+  long row_stride, depth_stride, bundle_stride;
+} Rows;
+
+INLINE void multiply(Elements results[ROWS][VECTORS], Rows left, int rows, global const T *right,
                      int depth, int vectors) {
   Vector sums[SUMS][VECTORS] = {{0}};
-  for (int k = 0; k < depth; k++, left += LEFT_PITCH, right += STRIP) UNROLLED(i, SUMS) {
-      Vector factor = ((global const PART *)left)[i];
+  long places[ROWS];
+  UNROLLED(row, ROWS) places[row] = min(row, rows - 1) * left.row_stride;
+  _Pragma("nounroll") for (int k = 0; k < depth; k++, left.first += left.depth_stride, right += STRIP) UNROLLED(i, SUMS) {
+      Vector factor = ((global const PART *)(left.first + places[i / PARTS]))[i % PARTS];
       UNROLLED(v, vectors)
       sums[i][v] = ADD_TERM(sums[i][v], factor, ((global const Vector *)right)[v]);
     }
   UNROLLED(row, ROWS) UNROLLED(v, vectors) results[row][v].whole = finish(sums, row, v);
 }
 
+/* With `spills`, a short row is stored as a whole vector, over the start of rows that are yet to come. */
 INLINE void deposit(global T *output, long stride, Elements results[ROWS][VECTORS], int rows,
-                    int columns, Deposit how) {
+                    int columns, Deposit how, bool spills) {
 #pragma nounroll
-  for (int row = 0; row < rows; row++, output += stride) {
+  for (int row = 0; spills && row < rows; row++) STORE(results[row][0].whole, output + row * stride);
+#pragma nounroll
+  for (int row = 0; !spills && row < rows; row++, output += stride) {
     UNROLLED(v, VECTORS)
     if ((v + 1) * WIDTH <= columns)
       STORE(COMBINE(how, LOAD(output + v * WIDTH), results[row][v].whole), output + v * WIDTH);
@@ -112,17 +124,20 @@ INLINE void deposit(global T *output, long stride, Elements results[ROWS][VECTOR
 }
 
 /* Columns from `diagonal` on, and one more with each row, need not be computed. */
-INLINE void sweep(global T *output, long stride, global const T *left, global const T *right,
+INLINE void sweep(global T *output, long stride, Rows left, global const T *right,
                   int rows, int columns, int depth, long diagonal, Deposit how) {
-  for (int y = 0; y < rows; y += ROWS, left += LEFT_PITCH * depth)
+  for (int y = 0; y < rows; y += ROWS, left.first += left.bundle_stride)
     for (int x = 0; x < min((long)columns, diagonal + y + ROWS); x += STRIP) {
       Elements results[ROWS][VECTORS];
       if (VECTORS > 1 && columns - x <= WIDTH)
-        multiply(results, left, right + x * depth, depth, 1);
+        multiply(results, left, rows - y, right + x * depth, depth, 1);
+      else if (left.row_stride == 1 && left.depth_stride == LEFT_PITCH && rows - y >= ROWS)
+        multiply(results, (Rows){left.first, 1, LEFT_PITCH}, ROWS, right + x * depth, depth, VECTORS);
       else
-        multiply(results, left, right + x * depth, depth, VECTORS);
+        multiply(results, left, rows - y, right + x * depth, depth, VECTORS);
       deposit(output + y * stride + x, stride, results, min(rows - y, ROWS),
-              min(columns - x, STRIP), how);
+              min(columns - x, STRIP), how,
+              how == SET && stride == columns && columns < WIDTH && (rows - y - ROWS) * columns >= WIDTH);
     }
 }
 
@@ -150,10 +165,13 @@ KERNEL matmul(PRODUCT_PARAMS, global T *scratch, long scratch_each, int panel_wi
       for (long top = first; top < job.rows; top += job.down * band) {
         int rows = min(job.rows - top, (long)band);
         if (job.lower && top + rows <= start) continue;
-        pack(packed_rows, ROWS, LEFT_PITCH,
-             left + starts.x + top * left_strides.s6 + done * left_strides.s7, left_strides.s6,
-             left_strides.s7, rows, deep, false);
-        sweep(output + starts.z + top * output_strides.s6 + start, output_strides.s6, packed_rows,
+        Rows lines = {left + starts.x + top * left_strides.s6 + done * left_strides.s7, left_strides.s6,
+                      left_strides.s7, ROWS * left_strides.s6};
+        if (left_strides.s7 != 1 || columns > MOST_UNPACKED) {
+          pack(packed_rows, ROWS, LEFT_PITCH, lines.first, lines.row_stride, lines.depth_stride, rows, deep, false);
+          lines = (Rows){packed_rows, 1, LEFT_PITCH, LEFT_PITCH * deep};
+        }
+        sweep(output + starts.z + top * output_strides.s6 + start, output_strides.s6, lines,
               strips, rows, columns, deep, job.lower ? top - start : columns, how);
       }
     }

@@ -1,6 +1,9 @@
 /* The kernel table, launches and profiles. */
 #include "fixture.h"
 
+#include "runtime/held_launch.h"
+#include "runtime/hopper.h"
+
 static const char tile_source[] =
     "kernel void tile(global int *a) {\n"
     "  local int values[GROUP * 64];\n"
@@ -143,12 +146,48 @@ static void a_profile_times_kernels_by_name(void **state) {
   pool_give(context, block);
 }
 
+static void a_held_launch_outlasts_evictions(void **state) {
+  (void)state;
+  open_with((clune_context_desc){0});
+  Block *block = take(KIB);
+  static HeldLaunch held;
+  KernelRecipe recipe = {.name = "other", .source = tile_source};
+  held_launch_keep(context, &held, get(recipe), &MEMORY_ARGUMENT(block->memory), 1, 1);
+  int value = 0;
+  recipe.key = &value;
+  recipe.key_size = sizeof value;
+  for (; value < KERNEL_LIMIT + 1; value++) get(recipe);
+  assert_ok(held_launch_start(context, &held, &ARGUMENT(value), 0, 1));
+  assert_ok(transfer_download(context, block->memory, 0, &value, sizeof value));
+  assert_int_equal(value, 7);
+  assert_int_equal(clune_stats(context)->launches, 1);
+  pool_give(context, block);
+}
+
+static void only_marked_ptx_for_hopper_is_amended(void **state) {
+  (void)state;
+  Text text = {0};
+  assert_false(hopper_amend(".target sm_89\n" HOPPER_MARK "a;\n", &text));
+  assert_false(hopper_amend(".target sm_90\na;\n", &text));
+  assert_true(
+      hopper_amend(".target sm_90, x\n" HOPPER_MARK "a;\n// b\n" HOPPER_MARK "c;\n", &text));
+  assert_string_equal(text.bytes, ".target sm_90a, x\na;\n// b\nc;\n");
+  text_free(&text);
+  open_with((clune_context_desc){0});
+  Kernel *kernel = NULL;
+  KernelRecipe recipe = {.name = "other", .source = tile_source, .for_hopper = true};
+  assert_int_equal(kernel_get(context, &recipe, &kernel), CLUNE_BUILD);
+  assert_non_null(strstr(clune_error(context), "sm_90a"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(the_group_fits_the_device_and_the_kernel),
       TEST(the_group_fits_the_local_memory),
       TEST(kernels_are_found_by_their_whole_key),
       TEST(the_table_drops_the_least_recently_used),
+      TEST(a_held_launch_outlasts_evictions),
+      TEST(only_marked_ptx_for_hopper_is_amended),
       TEST(failures_name_their_cause),
       TEST(a_profile_times_kernels_by_name),
   };

@@ -78,6 +78,13 @@ for name, ctx in T.kernel_shapes { small_arrays = true } do
             T.assert_error(ctx.sync, ("index %d is out of range for a size of 10"):format(bad))
           end
         end
+        local twice = ctx.compile(function(at)
+          a[at] = 3
+          at[1] = 12
+          a[at] = 3
+        end)
+        twice(ctx.full(count, 3))
+        T.assert_error(ctx.sync, "index 12 is out of range")
         assert.same({ 11, 55 }, { take(ctx.full(count, -1))[count], a:sum() })
       end
     end)

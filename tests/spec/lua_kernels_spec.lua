@@ -152,7 +152,7 @@ describe("an index that may be proved in range", function()
     local function value(depth)
       if depth == 0 then return pick("i", "i", "k", "n", "#a", "1", "2") end
       local x, y = value(depth - 1), value(0)
-      return "(" .. pick(x .. pick(" + ", " - ") .. y, x .. " % n + 1", x .. " // 2", x .. " & 3",
+      return "(" .. pick(x .. pick(" + ", " - ") .. y, x .. " % n + 1", x .. " // 2", x .. " & 3", x .. " * " .. y,
         ("math.min(math.max(%s, 1), %s)"):format(x, pick("n", "#a")), "math.max(" .. x .. ", " .. y .. ")") .. ")"
     end
     local function test() return value(pick(0, 1)) .. pick(" < ", " <= ", " > ", " >= ") .. value(0) end
@@ -175,6 +175,14 @@ describe("an index that may be proved in range", function()
         cl.each(count, load(text)(a, out, n))
         assert.same({ fails, wanted }, { not pcall(cl.sync), out:totable() }, text .. table.concat(sizes, " "))
       end
+    end
+  end)
+
+  it("multiplies in 64 bits once the numbers outgrow 32", function()
+    local out = cl.zeros({ 3, 2 }, "int64")
+    for _, n in ipairs { 5, -9, 16385, 70000, 1 << 30, -(1 << 40) } do
+      cl.each(3, function(i) out[i][1], out[i][2] = (n + i) * n, -7 * (n - i) end)
+      for i = 1, 3 do assert.same({ (n + i) * n, -7 * (n - i) }, out[i]:totable()) end
     end
   end)
 

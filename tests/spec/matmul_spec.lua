@@ -107,13 +107,23 @@ describe("matmul", function()
         local a = cl.rng(seed):integers({ 2, rows, columns }, { low = -3, high = 3 }):astype(dtype)
         return is_turned and a:matrix_transpose():copy():eval():matrix_transpose() or a
       end
-      for turns, depth in ipairs { 32, 72, 200, 1000 } do
-        local a, b = whole(1, 1160, depth, turns % 2 == 0), whole(2, depth, 328, turns > 2)
+      for turn = 0, 7 do
+        local depth, columns = ({ 32, 72, 200, 1000, 256, 333, 1000, 777 })[turn + 1], turn < 4 and 328 or 797 + turn
+        local a, b = whole(1, 1160, depth, turn % 2 == 1), whole(2, depth, columns, turn % 4 > 1)
         local wanted = a:astype "int32":matmul(b[1]:astype "int32"):astype(dtype)
         assert.is_true(a:matmul(b[1], { precision = precision }):eq(wanted):all())
       end
     end)
   end
+
+  it("multiplies thin and narrow matrices with ragged edges, either way round", function()
+    for _, sizes in ipairs { { 1, 75, 2101 }, { 7, 133, 67 }, { 1031, 141, 1 }, { 2003, 9, 3 }, { 1001, 300, 15 } } do
+      local a, b = sample({ sizes[1], sizes[2] }, "float32"), sample({ 2, sizes[2], sizes[3] }, "float32")
+      check_arrays(a, b)
+      check_arrays(b:matrix_transpose(), a:transpose())
+    end
+    check({ 3001, 3, 4 }, { 3001, 4, 2 }, "float32")
+  end)
 
   it("works at any group limit", function()
     for _, limit in ipairs { 1, 3, 64 } do

@@ -151,7 +151,13 @@ function compounds.pad(program, height, width, part)
     { mode, mode }, { down, down_python }, { across, across_python })
 end
 
-for k, name in ipairs { "concat", "stack", "gather", "reduce", "reduce", "reshape", "slice", "pad" } do
+function compounds.roll(program, height, width, part)
+  local shift, axis = program.random(9) - 5, program.random(2)
+  return both("%s:roll(%d, %d) + 1", "np.roll(%s, %d, %d) + 1", { part(height, width) }, { shift, shift },
+    { axis, axis - 1 })
+end
+
+for k, name in ipairs { "roll", "concat", "stack", "gather", "reduce", "reduce", "reshape", "slice", "pad" } do
   compounds[k] = compounds[name]
 end
 
@@ -187,6 +193,20 @@ local function graph_statement(program)
   if choice > 2 then return program.define(height, width, lua .. ":copy()", python .. ".copy()") end
   local target, target_python = view(program, height, width)
   program.add(("%s:assign(%s)"):format(target, lua), ("%s[...] = %s.copy()"):format(target_python, python))
+end
+
+-- A write to most of a variable, and then copies and fills of its rows and columns.
+local function stencil_statement(program)
+  local rows, columns = program.rows, program.columns
+  local name, source, source_python = pick(program, rows, columns).name, expression(program, rows - 2, columns - 2)
+  program.add(("%s[{{2, -2}, {2, -2}}] = %s"):format(name, source), ("%s[1:-1, 1:-1] = %s"):format(name, source_python))
+  for _ = 2, program.random(6) do
+    local from, to, way = program.random(3), program.random(3), program.random(3)
+    local lua = ({ "%s[%d] = %s[%d]", "%s[{{}, %d}] = %s[{{}, %d}]", "%s[%d] = #%s + %d" })[way]
+    local python = ({ "%s[%d - 1] = %s[%d - 1]", "%s[:, %d - 1] = %s[:, %d - 1]", "%s[%d - 1] = len(%s) + %d" })[way]
+    program.add(lua:format(name, to, name, from), python:format(name, to, name, from))
+  end
+  statement(program)
 end
 
 -- Variables that feed one another and are seldom read, so that graphs grow until they are cut.
@@ -286,6 +306,12 @@ describe("random programs", function()
       end
     end)
   end
+
+  it("agree on stencils and their edges", function()
+    for seed = first + 1, first + (T.long and 40 or 2) do
+      check(seed, 70, 72, 5, { small_arrays = true }, stencil_statement)
+    end
+  end)
 
   it("agree where memory is tight", function()
     for seed = first + 1, first + (T.long and 20 or 1) do

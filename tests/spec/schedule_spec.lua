@@ -102,6 +102,51 @@ for name, ctx in T.kernel_shapes { small_arrays = true } do
         { u = start })
     end)
 
+    it("does a small stencil and then its edges, where the device can tell when it is done", function()
+      local start, device = noise(ctx, { 70, 91 }), ctx.device()
+      local u, w = ctx.eval(start:copy(), start * 2)
+      local is_nvidia = device.name:find "NVIDIA" ~= nil
+      local launches = (name == "gpu") == is_nvidia and 1 or 2
+      local function edges(v)
+        v[{ all, -1 }] = v[{ all, -2 }]
+        v[1] = v[2]
+        v[{ all, 1 }] = v[{ all, 2 }]
+        v[-1] = 7
+        return v
+      end
+      local python = "v[1:-1, 1:-1] = u[:-2, 1:-1] * u[1:-1, 2:]; v[:, -1] = v[:, -2]; v[0] = v[1]; v[:, 0] = v[:, 1]; "
+        .. "v[-1] = 7; v"
+      expect(launches, function()
+        w[{ mid, mid }] = u[{ lo, mid }]:square():sqrt() * u[{ mid, hi }]
+        return edges(w)
+      end, "v = u * 2; " .. python, { u = start })
+      expect(launches, function()
+        u[{ mid, mid }] = u[{ lo, mid }] * u[{ mid, hi }]
+        return edges(u)
+      end, "v = u.copy(); " .. python, { u = start })
+    end)
+
+    it("rolls a short expression", function()
+      expect(1, function() return (a * b + 2):roll({ 1, -3 }, { 1, 2 }) - a end, "np.roll(a * b + 2, (1, -3), (0, 1)) - a",
+        inputs)
+      local for_sum = T.counted(ctx, function() ctx.eval(b:sum { axis = "all" }) end).launches
+      expect(for_sum + 1, function() return (a * b:sum { axis = "all" } + b):roll(5, 2) / 1e5 end,
+        "np.roll(a * b.sum() + b, 5, 1) / 1e5", inputs)
+    end)
+
+    it("sums neighbours along a line, in any order and from any start", function()
+      local line = a:flatten():eval()
+      for _, case in ipairs { { 0, 6, 1, 5000 }, { 7, 1, -1, 5001 } } do
+        local first, last, step, count = table.unpack(case)
+        expect(1, function()
+          local sum = 0
+          for k = first, last, step do sum = sum + line[{ { k + 1, k + count } }] * (k + 1.5) end
+          return sum:sqrt()
+        end, ("np.sqrt(sum(x[k:k + %d] * (k + 1.5) for k in range(%d, %d, %d)))"):format(count, first, last + step, step),
+          { x = line })
+      end
+    end)
+
     it("sums 81 shifted copies", function()
       expect(1, function()
         local sum = 0
@@ -217,6 +262,30 @@ describe("a loop", function()
     end)
     assert.near(expected, x[2000], 1e-5)
     assert.is_true(builds(counts) <= 4)
+  end)
+
+  it("on a CPU builds nothing for its rare work, and gets the same bits", function()
+    local ctx <close> = cl.open { kernel_shape = "cpu" }
+    local works = {
+      function(_, a, b) return a * b - 3 end,
+      function(_, a, b) return -a / b end,
+      function(c, a, b) return c.where(a:lt(b), a:abs(), 0 / 0):minimum(b) end,
+      function(_, a, b) return a:ge(0.5):astype "float32" + b[1] * b[{ all, { 2, 2 } }] end,
+      function(_, a, b) return a:roll(3, 2):clip(0.2, 0.7) - b:flip(1):flip(2) end,
+      function(_, a, b) return a[{ mid, mid }]:pad(1, { value = 4 }) * b:roll(-1, 1) end,
+      function(_, a) return a:copy() end,
+    }
+    local a, b, results = noise(ctx, { 130, 141 }), noise(ctx, { 130, 141 }, 2), {}
+    local counts = T.counted(ctx, function()
+      for k, work in ipairs(works) do results[k] = work(ctx, a, b):tobytes() end
+    end)
+    assert.is_true(builds(counts) <= 3)
+    counts = T.counted(ctx, function()
+      for _ = 1, 600 do ctx.eval(works[3](ctx, a, b)) end
+    end)
+    assert.equal(1, builds(counts))
+    local own = T.context { kernel_shape = "cpu", small_arrays = false }
+    for k, work in ipairs(works) do assert(results[k] == work(own, a:to(own), b:to(own)):tobytes(), k) end
   end)
 
   it("is cut where it repeats", function()

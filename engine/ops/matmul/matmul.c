@@ -69,7 +69,16 @@ static clune_status take_operand(Held *held, clune_array *array, clune_dtype dty
   return array->layout.shape.ndim == 1 ? add_axis(held, operand, missing_axis) : CLUNE_OK;
 }
 
-static bool suits_reduction(const Product *product) {
+static bool is_pending(const clune_array *array) {
+  return array->storage->pending && !array->storage->pending->computed;
+}
+
+static bool suits_reduction(const Work *work) {
+  const Product *product = &work->product;
+  /* A reduction would spare storing a pending matrix. */
+  if (product_is_thin(work->held.context, product) &&
+      !is_pending(product->columns == 1 ? work->left : work->right))
+    return false;
   bool vector = product->rows == 1 || product->columns == 1;
   if (product->batch.ndim == MOST_BATCH_AXES) return false;
   if (vector) return product->depth > VECTOR_DEPTH;
@@ -162,7 +171,7 @@ static clune_status multiply(clune_array *a, clune_array *b, Work *work) {
   clune_dtype dtype = product->dtype;
   TRY(take_operand(&work->held, a, dtype, 0, &work->left));
   TRY(take_operand(&work->held, b, dtype, 1, &work->right));
-  TRY(suits_reduction(product) ? multiply_by_reduction(work) : multiply_by_blocks(work));
+  TRY(suits_reduction(work) ? multiply_by_reduction(work) : multiply_by_blocks(work));
   clune_array *sums = held_last(&work->held);
   return held_cast(&work->held, &sums, dtype);
 }

@@ -22,6 +22,8 @@ typedef struct Method {
  * suits. */
 bool suits_pipeline(const clune_context *context, const Product *product);
 clune_status offer_warpgroups(clune_context *context, const Product *product, Method *method);
+/* The same, but it may replace the product by its transpose. */
+clune_status offer_thin(clune_context *context, Product *product, Method *method);
 
 /* Leaves the kernel NULL if the device's groups or local memory are too small. */
 clune_status choose_tiles(clune_context *context, const Product *product, Method *method);

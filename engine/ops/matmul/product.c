@@ -7,7 +7,8 @@ extern const char embedded_matmul_common_cl[], embedded_matmul_direct_cl[],
 
 enum {
   DIRECT_WORK = 32 * 32 * 32, /* up to this many multiplications a matrix, blocks may not pay */
-  MIRROR_SIDE = 64,           /* from this side and depth on, half a symmetric product is copied */
+  TINY_WORK = 4 * 4 * 4,
+  MIRROR_SIDE = 64, /* from this side and depth on, half a symmetric product is copied */
   MIRROR_DEPTH = 256,
   TERMS_A_STEP = 16 /* beside one step of an elementwise kernel, for the time limit */
 };
@@ -31,6 +32,16 @@ Matrices matrices_of(const Region *region, const clune_shape *batch) {
   for (int axis = 0; axis < batch->ndim; axis++)
     matrices.batch_strides[axis] = layout.strides[axis];
   return matrices;
+}
+
+Product product_transposed(const Product *product) {
+  Product turned = *product;
+  turned.rows = product->columns;
+  turned.columns = product->rows;
+  turned.left = matrices_transposed(product->right);
+  turned.right = matrices_transposed(product->left);
+  turned.output = matrices_transposed(product->output);
+  return turned;
 }
 
 void product_write_types(Text *text, clune_dtype dtype) {
@@ -142,7 +153,7 @@ static clune_status run_in_slices(clune_context *context, const Product *product
 static bool suits_direct(const clune_context *context, const Product *product) {
   double area = (double)product->rows * (double)product->columns, depth = (double)product->depth;
   double all = area * depth * (double)shape_size(&product->batch);
-  if (!context->traits.gpu_shaped) return all <= DIRECT_WORK;
+  if (!context->traits.gpu_shaped) return all <= DIRECT_WORK || area * depth <= TINY_WORK;
   if (product->depth > 64) return false;
   return all <= 32 * DIRECT_WORK || area < 128 || product->rows < 8 || product->columns < 8;
 }
@@ -202,7 +213,9 @@ clune_status product_run(clune_context *context, const Product *wanted) {
   merge_batches(&product);
   bool mirrored = is_worth_mirroring(&product);
   product.lower |= mirrored;
-  if (!suits_direct(context, &product))
+  bool is_direct = suits_direct(context, &product);
+  if (!is_direct) TRY(offer_thin(context, &product, &method));
+  if (!is_direct && !method.kernel)
     TRY((context->traits.gpu_shaped ? choose_tiles : choose_panels)(context, &product, &method));
   if (!method.kernel) TRY(choose_direct(context, &product, &method));
   if (method.slices > 1) return run_in_slices(context, &product, &method);
@@ -219,12 +232,6 @@ clune_status product_subtract(clune_context *context, const Region *output, cons
   product.left = matrices_of(left, &product.batch);
   product.right = matrices_of(right, &product.batch);
   product.output = matrices_of(output, &product.batch);
-  if (product.output.column_stride == 1) return product_run(context, &product);
-  Product turned = product;
-  turned.rows = product.columns;
-  turned.columns = product.rows;
-  turned.left = matrices_transposed(product.right);
-  turned.right = matrices_transposed(product.left);
-  turned.output = matrices_transposed(product.output);
-  return product_run(context, &turned);
+  if (product.output.column_stride != 1) product = product_transposed(&product);
+  return product_run(context, &product);
 }

@@ -30,6 +30,12 @@ typedef struct Product {
 /* Whether a kernel for floats of 16 bits takes it, by all but its output. */
 clune_status product_stays_narrow(clune_context *context, const Product *product, bool *stays);
 
+/* Whether a kernel may take it that is quicker than a reduction, by its sizes and dtype. */
+bool product_is_thin(const clune_context *context, const Product *product);
+
+/* The right's transpose times the left's, into the output's. */
+Product product_transposed(const Product *product);
+
 clune_status product_run(clune_context *context, const Product *wanted);
 
 /* The last two axes of a region, with the others broadcast to `batch`. */

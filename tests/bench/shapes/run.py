@@ -92,7 +92,7 @@ def time_peer(peer, work, names):
 
     call, a, b = eval(f"lambda a, b: {work.peers[peer]}", names.copy()), draw(work.left), draw(work.right)
     result, samples = abs(call(a, b)), []
-    while len(samples) < 5 and sum(samples) < 0.1:
+    while len(samples) < 7 and sum(samples) < 0.2:
         wait()
         start = time.perf_counter()
         for _ in range(3):

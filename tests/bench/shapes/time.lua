@@ -15,7 +15,7 @@ for line in io.lines() do
   local work = assert(load("local cl, a, b = ... local result = " .. expression
     .. " return tonumber(result) or result:eval()"))
   local result, samples = work(cl, cl.eval(a, b)), {}
-  for k = 1, 5 do
+  for k = 1, 7 do
     cl.sync()
     local start = cl.now()
     for _ = 1, 3 do work(cl, a, b) end
@@ -23,6 +23,6 @@ for line in io.lines() do
     samples[k] = (cl.now() - start) / 3
   end
   table.sort(samples)
-  print(samples[3], type(result) == "number" and result or result:astype("float32"):abs():mean())
+  print(samples[4], type(result) == "number" and result or result:astype("float32"):abs():mean())
   collectgarbage()
 end

@@ -4,4 +4,5 @@ return function(cl, try)
   try(cl.matmul, a, b)
   try(function() return cl.matmul(a:reshape { -1, 10 }:transpose(), a:reshape { -1, 10 }) end)
   try(function() return cl.matmul(a[2], a[1][1]) end)
+  try(function() return cl.matmul(a:reshape { -1, 50 }, a[1][1]) end)
 end
