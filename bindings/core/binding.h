@@ -80,6 +80,7 @@ typedef struct FunctionRow {
   int most_arguments; /* more are an error; or ANY_COUNT */
   FunctionKind kind;
   int variant;
+  bool hands_on; /* it gives back its arguments, which may be about to replace an older result */
 } FunctionRow;
 
 #define TOPIC(name)                            \

@@ -20,7 +20,7 @@ static void refuse_extra_arguments(Call *call, int most) {
 
 int run_bound(lua_State *L, const Bound *bound) {
   ModuleState *state = bound->scope->state;
-  if (state->turnover) collect_before_call(L, state);
+  if (state->turnover && !bound->row.hands_on) collect_before_call(L, state);
   uint64_t epoch = state->epoch;
   Call call = {.L = L,
                .name = bound->row.name,

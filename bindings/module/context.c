@@ -304,7 +304,7 @@ TOPIC(context) = {
     {"configure", configure, 1},
     {"open", open_context, 1},
     {"to", copy_to, 2, METHOD},
-    {"eval", eval, ANY_COUNT, METHOD},
+    {"eval", eval, ANY_COUNT, METHOD, .hands_on = true},
     {"sync", sync_queue, 0},
     {"trim", trim, 0},
     {"stats", stats, 0},

@@ -12,7 +12,8 @@ static clune_status bordered_array(Buffer *buffer, const Layout *layout, const B
   return array_from_node(node, result);
 }
 
-/* A short expression is rolled by rolling the arrays that it reads, which spares storing it. */
+/* A short expression is rolled by rolling the arrays that it reads, which spares a GPU a launch.
+ * A CPU would lose more on the loads through a border. */
 enum { MOST_ROLLED_OPERATIONS = 2, MOST_ROLLED_DEPTH = 4 };
 
 static bool is_elementwise(const Node *node) {
@@ -56,7 +57,9 @@ static clune_status roll_expression(clune_array *array, const Border *border,
                                     clune_array **result) {
   Node *node = array->storage->pending, *rolled = NULL;
   const clune_shape *shape = &array->layout.shape;
-  if (!node || array->storage->size <= HOST_COPY_LIMIT || !array_is_whole(array)) return CLUNE_OK;
+  if (!node || !array->context->traits.gpu_shaped || array->storage->size <= HOST_COPY_LIMIT ||
+      !array_is_whole(array))
+    return CLUNE_OK;
   TRY(schedule_compute_totals(node, MOST_ROLLED_DEPTH));
   if (node->computed ||
       count_operations(node, shape, MOST_ROLLED_OPERATIONS) > MOST_ROLLED_OPERATIONS)

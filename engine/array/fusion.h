@@ -10,6 +10,7 @@
  *   FOR_LANES(M)            M(0) M(1) ... up to WIDTH - 1
  *   FUSED_PARAMS            the kernel's first parameters; FUSED_ARGS passes them on
  *   FUSED_SIZE              the number of elements, an Index
+ *   FUSED_LENGTHY           whether each copy of `load` would slow the build more than it gains
  *   Inputs                  struct { In0Vector in0; In1Vector in1; ... }
  *   load(FUSED_ARGS, i)     Inputs for positions i to i + WIDTH - 1, where i < FUSED_SIZE;
  *                           lanes past the end repeat the last element

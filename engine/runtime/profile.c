@@ -1,5 +1,6 @@
 /* Device time by kernel name. Timestamps slow every launch, so the usual queue takes none, and
  * another stands in for it while a profile runs. */
+#include "runtime/postponed.h"
 #include "runtime/tape.h"
 
 #include <stdlib.h>
@@ -129,6 +130,7 @@ clune_status clune_profile_begin(clune_context *context) {
   TRY(context_check(context));
   Profile *profile = &context->profile;
   if (profile->active) return INVALID(context, "a profile is running, and profiles do not nest");
+  TRY(postponed_run(context));
   TRY(context->borrowed_queue ? check_borrowed_queue(context) : replace_queue(context));
   drop_entries(profile);
   profile->failure = CL_SUCCESS;
@@ -147,6 +149,8 @@ clune_status clune_profile_end(clune_context *context, const clune_profile_entry
   TRY(context_check(context));
   Profile *profile = &context->profile;
   if (!profile->active) return INVALID(context, "no profile is running");
+  /* A failure comes again below. */
+  (void)postponed_run(context);
   profile->active = false;
   gather_samples(context);
   flight_forget(context, &profile->foreign_start);

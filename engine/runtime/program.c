@@ -31,7 +31,9 @@ static void write_key(const clune_context *context, const ProgramRequest *reques
   static const char *const variables[] = {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS",
                                           "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND"};
   text_format(key, "clune " CLUNE_VERSION "\n%s%s\n", text_string(&context->driver_identity),
-              request->describe ? "described" : "plain");
+              request->describe     ? "described"
+              : request->for_hopper ? "for Hopper"
+                                    : "plain");
   for (size_t i = 0; i < COUNT_OF(variables); i++)
     add_string_field(key, options_variable(variables[i]));
   add_string_field(key, request->options);

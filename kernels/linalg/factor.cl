@@ -18,10 +18,7 @@
 /* The matrix is transposed, so that a team reads neighbouring elements of a column. */
 #define AT(row, column) a[(size_t)(column) * rows + (row)]
 #define RUN 32
-/* The loads of so many rows and columns overlap. */
-#define BATCH 4
-#define DEPTH (GROUP > 1 ? 32 / (int)sizeof(T) : 1)
-#define EACH_OF_DEPTH _Pragma("unroll") for (int j = 0; j < DEPTH; j++)
+#define BATCH 4 /* rows whose loads overlap */
 #define EACH_OF_BATCH _Pragma("unroll") for (int r = 0; r < BATCH; r++)
 #define MULTIPLE(value, k) (MAGNITUDE(upper[k][k]) == 0 ? (T)0 : over(value, upper[k][k]))
 
@@ -69,12 +66,10 @@ KERNEL factor(global T *a, long count, int rows, int columns, int first, int wid
         sums[r] = AT(own[r], k);
         latest[r] = AT(own[r], max(k - 1, 0));
       }
-#pragma unroll 1
-      for (int start = 0; start < k - 1; start += DEPTH) {
-        T multiples[DEPTH][BATCH];
-        EACH_OF_DEPTH EACH_OF_BATCH multiples[j][r] = AT(own[r], min(start + j, k - 2));
-        EACH_OF_DEPTH if (start + j < k - 1) EACH_OF_BATCH sums[r] -= times(multiples[j][r], upper[start + j][k]);
-      }
+      global const T *multiples = a;
+#pragma unroll 4
+      for (int j = 0; j < k - 1; j++, multiples += rows)
+        EACH_OF_BATCH sums[r] = less_product(sums[r], multiples[(uint)own[r]], upper[j][k]);
       EACH_OF_BATCH if (k) {
         latest[r] = MULTIPLE(latest[r], k - 1);
         sums[r] -= times(latest[r], upper[k - 1][k]);

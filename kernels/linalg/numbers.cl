@@ -10,6 +10,10 @@ static inline T times(T a, T b) {
   return (T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
+static inline T less_product(T sum, T a, T b) {
+  return sum - times(a, b);
+}
+
 static inline T over(T a, T b) {
   const Real scale = fmax(fabs(b.x), fabs(b.y));
   b /= scale;
@@ -21,6 +25,7 @@ static inline T over(T a, T b) {
 #define CONJUGATE(a) (a)
 #define MAGNITUDE(a) fabs(a)
 #define times(a, b) ((a) * (b))
+#define less_product(sum, a, b) fma(-(a), b, sum)
 #define over(a, b) ((a) / (b))
 #endif
 

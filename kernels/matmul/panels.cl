@@ -43,13 +43,15 @@ INLINE void transpose_eight(global T *to, int pitch, global const T *from, long 
 }
 #endif
 
+#define EACH_EIGHT(i) UNROLLED(i, STRIP * PARTS / 8) if (i < pitch * PARTS / 8)
+
 /* Packs `lines` in bundles of `bundle`: a bundle's lines lie side by side, `pitch` elements for
  * each depth. What pads the last bundle is never stored in the result. */
-INLINE void pack(global T *to, int bundle, int pitch, global const T *from, long line_stride,
+static __attribute__((noinline)) void pack(global T *to, int bundle, int pitch, global const T *from, long line_stride,
                  long depth_stride, int lines, int depth, bool conjugate) {
   int whole = line_stride == 1 && !conjugate && lines >= pitch ? (lines - pitch) / bundle + 1 : 0;
   for (int k = 0; k < (whole ? depth : 0); k++)
-    for (int b = 0; b < whole; b++) UNROLLED(i, pitch * PARTS / 8) {
+    for (int b = 0; b < whole; b++) EACH_EIGHT(i) {
         global const PART *source = (global const PART *)(from + k * depth_stride + b * bundle);
         vstore8(vload8(i, source), i, (global PART *)(to + (b * depth + k) * pitch));
       }
@@ -64,7 +66,7 @@ INLINE void pack(global T *to, int bundle, int pitch, global const T *from, long
                         count - i);
 #endif
     for (; k < depth; k++) {
-      UNROLLED(i, pitch * PARTS / 8) vstore8(0, i, (global PART *)(target + k * pitch));
+      EACH_EIGHT(i) vstore8(0, i, (global PART *)(target + k * pitch));
 #pragma nounroll
       for (int i = 0; i < count; i++)
         target[k * pitch + i] = CONJUGATE_IF(conjugate, source[i * line_stride + k * depth_stride]);

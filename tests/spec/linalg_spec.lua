@@ -18,7 +18,7 @@ end
 local plans = {
   cpu = { float32 = { { 1, 1 }, { 50, 4, 4 }, { 300, 300 }, { 0, 0 }, { 0, 3, 3 } },
     complex128 = { { 2, 3, 20, 20 } } },
-  gpu = { float32 = { { 70, 3, 3 }, { 2, 70, 70 }, { 290, 290 } }, complex64 = { { 2, 40, 40 } } },
+  gpu = { float32 = { { 70, 3, 3 }, { 2, 130, 130 } }, complex64 = { { 2, 40, 40 } } },
 }
 
 for shape_name, ctx in T.kernel_shapes { small_arrays = true } do

@@ -106,7 +106,7 @@ for name, ctx in T.kernel_shapes { small_arrays = true } do
       local start, device = noise(ctx, { 70, 91 }), ctx.device()
       local u, w = ctx.eval(start:copy(), start * 2)
       local is_nvidia = device.name:find "NVIDIA" ~= nil
-      local launches = (name == "gpu") == is_nvidia and 1 or 2
+      local launches = (name == "cpu" or is_nvidia) and 1 or 2
       local function edges(v)
         v[{ all, -1 }] = v[{ all, -2 }]
         v[1] = v[2]
@@ -126,11 +126,12 @@ for name, ctx in T.kernel_shapes { small_arrays = true } do
       end, "v = u.copy(); " .. python, { u = start })
     end)
 
-    it("rolls a short expression", function()
-      expect(1, function() return (a * b + 2):roll({ 1, -3 }, { 1, 2 }) - a end, "np.roll(a * b + 2, (1, -3), (0, 1)) - a",
+    it("rolls a short expression, but for the store that a CPU prefers", function()
+      local stores = name == "cpu" and 1 or 0
+      expect(stores + 1, function() return (a * b + 2):roll({ 1, -3 }, { 1, 2 }) - a end, "np.roll(a * b + 2, (1, -3), (0, 1)) - a",
         inputs)
       local for_sum = T.counted(ctx, function() ctx.eval(b:sum { axis = "all" }) end).launches
-      expect(for_sum + 1, function() return (a * b:sum { axis = "all" } + b):roll(5, 2) / 1e5 end,
+      expect(for_sum + stores + 1, function() return (a * b:sum { axis = "all" } + b):roll(5, 2) / 1e5 end,
         "np.roll(a * b.sum() + b, 5, 1) / 1e5", inputs)
     end)
 

@@ -3,6 +3,8 @@
 
 #include "array/run/spelling.h"
 
+enum { MOST_SHORT_STEPS = 7 };
+
 /* Defines NAMEk, NAMEkVector and NAMEkLane. */
 static void write_types(const Plan *plan, const char *name, int index, clune_dtype dtype,
                         Text *text) {
@@ -72,6 +74,8 @@ static void write_load(const Plan *plan, int first_kept, Text *text) {
 void codegen_for_template(const Plan *plan, Text *text) {
   codegen_prelude(plan, text);
   codegen_part(plan, 0, text);
+  bool is_lengthy = plan->used.borders || plan->used.steps > MOST_SHORT_STEPS;
+  text_format(text, "#define FUSED_LENGTHY %d\n", is_lengthy && !plan->context->traits.gpu_shaped);
   write_lanes(plan, text);
   write_streams(plan, text);
   int first = plan->parts[0].first_output, port = first;

@@ -167,7 +167,9 @@ void plan_set_width(Plan *plan, int width, bool unaligned, bool by_rows) {
   for (Part *part = plan->parts; part < plan->parts + plan->used.parts; part++) {
     int ndim = part->shape.ndim;
     int64_t row = ndim ? part->shape.dims[ndim - 1] : 1;
-    part->by_rows = by_rows && part->by_coordinates && row >= width;
+    /* A row's last vector steps back, which takes less to build than a loop over its lanes. */
+    part->by_rows = by_rows && row >= width;
+    part->by_coordinates |= part->by_rows;
     part->rows_fit =
         !part->by_coordinates || ndim == 1 || width == 1 || (may_align && row % width == 0);
     bool has_run = false, has_border = false;

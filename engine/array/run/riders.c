@@ -23,7 +23,7 @@ bool riders_suit(const Plan *plan) {
   int64_t size = plan->parts[0].size;
   if (plan->used.parts > 1 || plan->has_totals || plan->used.lookups) return false;
   if (traits->gpu_shaped) return traits->nvidia && traits->max_group > 1 && size <= LARGEST_ON_GPU;
-  return !traits->nvidia && size * plan->used.steps <= MOST_WORK_ON_CPU;
+  return size * plan->used.steps <= MOST_WORK_ON_CPU;
 }
 
 size_t riders_argument_bytes(void) {

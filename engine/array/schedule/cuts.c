@@ -21,7 +21,7 @@ enum {
   MOST_DEPTH = 768 /* bounds every recursion over a graph */
 };
 
-enum { FEW_BUFFERS = 3, MOST_BUFFERS = 16, HELD_PART = 8 };
+enum { FEW_BUFFERS = 3, CUT_BUFFERS = 13, MOST_BUFFERS = 16, HELD_PART = 8 };
 
 /* The operations of some graphs, the oldest first. Each one's `mark` is its place. */
 typedef struct Stretch {
@@ -174,12 +174,6 @@ static __attribute__((noinline)) clune_status cut(clune_context *context, Node *
   return CLUNE_OK;
 }
 
-clune_status schedule_shorten(Node *const *nodes, int count) {
-  for (int k = 0; k < count; k++)
-    if (nodes[k]->weight.depth > 2 * LEAST_DEPTH) return cut(nodes[k]->context, nodes, count);
-  return CLUNE_OK;
-}
-
 /* Brings the graph's weights up to date, and counts each buffer once. */
 static void weigh(Node *node, uint64_t serial, Holding *exact) {
   if (node->visit == serial) return;
@@ -201,14 +195,14 @@ static bool is_too_heavy(const Node *node) {
           weight->all.bytes > node->context->settings.memory_limit / HELD_PART);
 }
 
-/* The chain so far is computed, and the newest link may yet share a kernel with what follows. */
-static clune_status lighten(Node *node) {
+static Holding weigh_exactly(Node *node) {
   Holding exact = {0};
   weigh(node, ++node->context->serial, &exact);
-  node->weight.all = exact;
-  node->weight.latest = (Holding){0};
-  if (!is_too_heavy(node) || (node_inflates(node) && node->weight.depth <= MOST_DEPTH))
-    return CLUNE_OK;
+  return exact;
+}
+
+/* The deepest operand of the same size, or else the node itself. */
+static Node *earlier_link(Node *node) {
   Node *chain = node;
   for (int k = 0; k < node->operand_count; k++) {
     Node *operand = node->operands[k];
@@ -216,8 +210,47 @@ static clune_status lighten(Node *node) {
         (chain == node || operand->weight.depth > chain->weight.depth))
       chain = operand;
   }
+  return chain;
+}
+
+/* Estimates notice a long chain sooner or later. Cutting it at one length brings back one kernel.
+ */
+static Node *shorten_chain(Node *chain) {
+  while (weigh_exactly(chain).buffers > CUT_BUFFERS) {
+    Node *earlier = earlier_link(chain);
+    if (earlier == chain || weigh_exactly(earlier).buffers < CUT_BUFFERS / 2) break;
+    chain = earlier;
+  }
+  return chain;
+}
+
+static void correct_weight(Node *node) {
+  Holding exact = weigh_exactly(node);
+  node->weight.all = exact;
+  node->weight.latest = (Holding){0};
+}
+
+/* The chain so far is computed, and the newest link may yet share a kernel with what follows. */
+static clune_status lighten(Node *node) {
+  correct_weight(node);
+  if (!is_too_heavy(node) || (node_inflates(node) && node->weight.depth <= MOST_DEPTH))
+    return CLUNE_OK;
+  bool holds_many = node->weight.all.buffers > MOST_BUFFERS && node->weight.depth <= MOST_DEPTH;
+  Node *chain = holds_many ? shorten_chain(earlier_link(node)) : earlier_link(node);
   TRY(schedule_compute(&chain, 1));
-  if (chain != node) node_weigh(node);
+  if (chain != node) correct_weight(node);
+  return CLUNE_OK;
+}
+
+clune_status schedule_shorten(Node *const *nodes, int count) {
+  /* A chain that its estimate has let grow too long ends as any other would. */
+  if (count == 1 && nodes[0]->kind == NODE_OP && nodes[0]->weight.all.buffers > CUT_BUFFERS / 2 &&
+      weigh_exactly(nodes[0]).buffers > MOST_BUFFERS) {
+    Node *chain = shorten_chain(nodes[0]);
+    if (chain != nodes[0]) TRY(schedule_compute(&chain, 1));
+  }
+  for (int k = 0; k < count; k++)
+    if (nodes[k]->weight.depth > 2 * LEAST_DEPTH) return cut(nodes[k]->context, nodes, count);
   return CLUNE_OK;
 }
 

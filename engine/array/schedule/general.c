@@ -11,6 +11,7 @@ enum {
   SMALL_SIZE = 1024,
   WORK_BEFORE_FUSING = 1 << 19,       /* elements times steps */
   STRIP_WORK_BEFORE_FUSING = 1 << 26, /* about a thirtieth of the time of a build */
+  FORESEEN_RUNS = 4,                  /* of a plan that has come back */
   PLANS_BEFORE_STRIPS = 3,            /* a short script does better to build its own few kernels */
   /* A plan that reads so many arrays is bound by memory, and loses little when run in pieces. */
   MANY_MEMORIES = 16,
@@ -80,8 +81,9 @@ static bool is_small_and_rare(Sighting *sighting, const Plan *plan) {
 
 /* A build takes a CPU so long that work on large arrays can be rare too. */
 static bool is_rare_on_cpu(Sighting *sighting, const Plan *plan) {
-  return !plan->context->traits.gpu_shaped &&
-         (sighting->strip_work += strips_work(plan)) < STRIP_WORK_BEFORE_FUSING;
+  if (plan->context->traits.gpu_shaped) return false;
+  int64_t work = strips_work(plan), foreseen = sighting->strip_work ? FORESEEN_RUNS * work : 0;
+  return (sighting->strip_work += work) + foreseen < STRIP_WORK_BEFORE_FUSING;
 }
 
 static bool is_rare_in_strips(History *history, Sighting *sighting, const Plan *plan,

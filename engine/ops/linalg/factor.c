@@ -7,7 +7,7 @@
 #include "ops/linalg/steps.h"
 #include "ops/matmul/subtract.h"
 
-enum { STRIPE = 256 }; /* the depth of LU's large products */
+enum { STRIPE = 256, GPU_CACHED_BYTES = 64 << 20 };
 
 /* From `start` to before `end`. */
 typedef struct Range {
@@ -53,6 +53,16 @@ static clune_status factor_stripe(const Factors *factors, Range stripe) {
   return eliminate(context, a, a, (Range){stripe.end, rows}, stripe, (Range){stripe.end, columns});
 }
 
+/* The depth of the next large product. A GPU passes over what is left of a smaller matrix in about
+ * the time of a launch, so there every panel updates all of it. */
+static int64_t stripe_width(const Factors *factors, int64_t start) {
+  const Region *a = &factors->matrices;
+  const int64_t *dims = a->layout.shape.dims;
+  int64_t left = dims[0] * (dims[1] - start) * (dims[2] - start) * (int64_t)dtype_size(a->dtype);
+  return factors->context->traits.gpu_shaped && left <= GPU_CACHED_BYTES ? panel_width(a->dtype)
+                                                                         : STRIPE;
+}
+
 /* A dense copy, with one batch axis. */
 static clune_status held_stack(Held *held, clune_array **array, int64_t count, Region *region) {
   TRY(clune_copy(*array, held_next(held)));
@@ -89,8 +99,10 @@ static clune_status lu(Held *held, clune_array *array, const Matrices *matrices,
     TRY(clune_assign(made[2], integer_operand(1)));
   else if (!columns)
     TRY(step_panel(&factors, 0, 0));
-  for (int64_t start = 0; matrices->count && start < columns; start += STRIPE)
-    TRY(factor_stripe(&factors, range_within(start, STRIPE, columns)));
+  for (Range stripe = {0}; matrices->count && stripe.end < columns;) {
+    stripe = range_within(stripe.end, stripe_width(&factors, stripe.end), columns);
+    TRY(factor_stripe(&factors, stripe));
+  }
   TRY(held_transpose(held, made));
   made[1]->storage->bounds = (Bounds){matrices->rows > 0, 0, matrices->rows - 1};
   for (int k = 0; k < 3; k++) held_give(held, made[k], results[k]);
