@@ -63,7 +63,7 @@ static inline real lua_uniform(global const uint *seed, long item, ulong draw) {
 }
 ]]
 
--- A compiler may contract a product and a sum only within one expression. Doubles round as Lua's do.
+-- A compiler may contract a product and a sum only in one expression. Doubles round as Lua's do.
 local FLOAT = "#define LUA_REAL(x) (x##f)\n#define LUA_PRODUCT(whole, a, b) a * b\n"
 local DOUBLE = "#define LUA_REAL(x) (x)\n#define LUA_PRODUCT(whole, a, b) whole\n"
 

@@ -8,7 +8,7 @@
 ---@field depth? integer how many of an array's axes are indexed; `code` is the offset so far
 ---@field range? clune.kernel.Range of an integer
 ---@field is_short? boolean of an integer in a slot: whether its variable has 32 bits
----@field product? { code: string, lines: table } as a term of a sum, in the block that has those lines
+---@field product? { code: string, lines: table } as a term of a sum, in the block of those lines
 ---@field name? string for errors
 
 local ranges = require "lib.kernel_ranges"

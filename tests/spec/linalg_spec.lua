@@ -41,6 +41,13 @@ for shape_name, ctx in T.kernel_shapes { small_arrays = true } do
   end
 end
 
+local on_gpu = cl.device().type == "gpu" and it or pending
+on_gpu("a GPU solves a system that outgrows its cache", function()
+  local a, b = random(cl, { 4500, 4500 }, "float32"), random(cl, { 4500, 3 }, "float32", 2)
+  local x = cl.linalg.solve(a, b)
+  assert.is_true((a:matmul(x) - b):abs():max() <= 4500 * 10 * cl.finfo(a).eps * x:abs():max())
+end)
+
 describe("cl.linalg", function()
   local linalg = cl.linalg
 

@@ -87,7 +87,8 @@ np.array([low + (x * (high - low + 1) >> bits) for x in numbers(bits, 99)]).resh
   it("draws a few integers without a kernel, and they are the kernel's", function()
     local small = T.context { small_arrays = true }
     for _, range in ipairs { { -7, (1 << 32) - 8 }, { 0, 1, "bool" }, { 3, 200, "uint8" }, { -9, -1, "uint64" } } do
-      local options, own, other = { low = range[1], high = range[2], dtype = range[3] }, generator(small), generator(ctx)
+      local options = { low = range[1], high = range[2], dtype = range[3] }
+      local own, other = generator(small), generator(ctx)
       for _ = 1, 2 do
         local got
         assert.equal(0, T.counted(small, function() got = own:integers(7, options):tobytes() end).launches)

@@ -128,8 +128,8 @@ for name, ctx in T.kernel_shapes { small_arrays = true } do
 
     it("rolls a short expression, but for the store that a CPU prefers", function()
       local stores = name == "cpu" and 1 or 0
-      expect(stores + 1, function() return (a * b + 2):roll({ 1, -3 }, { 1, 2 }) - a end, "np.roll(a * b + 2, (1, -3), (0, 1)) - a",
-        inputs)
+      expect(stores + 1, function() return (a * b + 2):roll({ 1, -3 }, { 1, 2 }) - a end,
+        "np.roll(a * b + 2, (1, -3), (0, 1)) - a", inputs)
       local for_sum = T.counted(ctx, function() ctx.eval(b:sum { axis = "all" }) end).launches
       expect(for_sum + stores + 1, function() return (a * b:sum { axis = "all" } + b):roll(5, 2) / 1e5 end,
         "np.roll(a * b.sum() + b, 5, 1) / 1e5", inputs)
@@ -143,8 +143,8 @@ for name, ctx in T.kernel_shapes { small_arrays = true } do
           local sum = 0
           for k = first, last, step do sum = sum + line[{ { k + 1, k + count } }] * (k + 1.5) end
           return sum:sqrt()
-        end, ("np.sqrt(sum(x[k:k + %d] * (k + 1.5) for k in range(%d, %d, %d)))"):format(count, first, last + step, step),
-          { x = line })
+        end, ("np.sqrt(sum(x[k:k + %d] * (k + 1.5) for k in range(%d, %d, %d)))")
+          :format(count, first, last + step, step), { x = line })
       end
     end)
 
@@ -287,6 +287,21 @@ describe("a loop", function()
     assert.equal(1, builds(counts))
     local own = T.context { kernel_shape = "cpu", small_arrays = false }
     for k, work in ipairs(works) do assert(results[k] == work(own, a:to(own), b:to(own)):tobytes(), k) end
+  end)
+
+  it("that adds up many arrays is cut alike each time", function()
+    local ctx <close> = cl.open { small_arrays = false }
+    local start = noise(ctx, 5000)
+    local function run()
+      local x, p = ctx.zeros(5000), start
+      for _ = 1, 70 do
+        local step = 1 / (p * p):sum { axis = "all" }
+        x, p = x + step * p, p:roll(1) + step * p
+      end
+      ctx.eval(x)
+    end
+    run()
+    assert.equal(0, builds(T.counted(ctx, function() for _ = 1, 12 do run() end end)))
   end)
 
   it("is cut where it repeats", function()
