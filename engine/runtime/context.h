@@ -27,6 +27,7 @@ typedef struct Traits {
   size_t max_items[3];
   size_t local_bytes, argument_bytes;
   uint64_t max_allocation;
+  bool fenced_cpu;     /* CPU-shaped, with C11's atomics, which order memory among groups */
   bool refuses_hopper; /* found at the first build of runtime/hopper.h */
 } Traits;
 

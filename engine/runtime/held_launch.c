@@ -17,9 +17,9 @@ void held_launch_keep(clune_context *context, HeldLaunch *held, Kernel *kernel,
 }
 
 clune_status held_launch_start(clune_context *context, HeldLaunch *held, const Argument *more,
-                               size_t count, size_t groups) {
+                               size_t count) {
   memcpy(held->arguments + held->count, more, count * sizeof *more);
-  TRY(launch_groups(context, held->kernel, held->arguments, held->count + count, groups));
+  TRY(launch_groups(context, held->kernel, held->arguments, held->count + count, held->groups));
   held->kernel = context->kernels.pinned = NULL;
   context->stats.launches--;
   return CLUNE_OK;

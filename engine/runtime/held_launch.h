@@ -18,6 +18,6 @@ void held_launch_keep(clune_context *context, HeldLaunch *held, Kernel *kernel,
                       const Argument *arguments, size_t count, size_t groups);
 /* `more` follow the kept arguments. After a failure the launch is still held. */
 clune_status held_launch_start(clune_context *context, HeldLaunch *held, const Argument *more,
-                               size_t count, size_t groups);
+                               size_t count);
 
 #endif

@@ -1,5 +1,4 @@
-/* Moves within the memory that a kernel writes, which follow once all its groups are done. On a CPU one
- * item is then all the groups in turn. */
+/* Moves within the memory that a kernel writes, which follow once all its groups are done. */
 
 typedef struct {
   Move moves[RIDERS];
@@ -8,8 +7,6 @@ typedef struct {
 
 static inline __attribute__((always_inline)) void
 ride(const Riders riders, global Unit *memory, global uint *ticket, local uint *last) {
-#if GROUP > 1
   if (!riders.count || !finishes_last(ticket, get_num_groups(0), last)) return;
-#endif
   EACH_MOVE(k, RIDERS) move_box(riders.moves[k], memory, memory, 0, k < riders.count ? riders.moves[k].size : 0);
 }

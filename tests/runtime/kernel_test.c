@@ -157,7 +157,7 @@ static void a_held_launch_outlasts_evictions(void **state) {
   recipe.key = &value;
   recipe.key_size = sizeof value;
   for (; value < KERNEL_LIMIT + 1; value++) get(recipe);
-  assert_ok(held_launch_start(context, &held, &ARGUMENT(value), 0, 1));
+  assert_ok(held_launch_start(context, &held, &ARGUMENT(value), 0));
   assert_ok(transfer_download(context, block->memory, 0, &value, sizeof value));
   assert_int_equal(value, 7);
   assert_int_equal(clune_stats(context)->launches, 1);

@@ -105,8 +105,7 @@ for name, ctx in T.kernel_shapes { small_arrays = true } do
     it("does a small stencil and then its edges, where the device can tell when it is done", function()
       local start, device = noise(ctx, { 70, 91 }), ctx.device()
       local u, w = ctx.eval(start:copy(), start * 2)
-      local is_nvidia = device.name:find "NVIDIA" ~= nil
-      local launches = (name == "cpu" or is_nvidia) and 1 or 2
+      local launches = device.platform:find(name == "cpu" and "Portable Computing Language" or "NVIDIA") and 1 or 2
       local function edges(v)
         v[{ all, -1 }] = v[{ all, -2 }]
         v[1] = v[2]

@@ -3,7 +3,7 @@
 
 #include "array/run/spelling.h"
 
-enum { MOST_SHORT_STEPS = 7 };
+enum { MOST_SHORT_STEPS = 12 };
 
 /* Defines NAMEk, NAMEkVector and NAMEkLane. */
 static void write_types(const Plan *plan, const char *name, int index, clune_dtype dtype,

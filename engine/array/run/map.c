@@ -175,14 +175,11 @@ static void write_kernel(const Assembly *assembly, Text *text) {
               "typedef struct {\n  uint chunk, starts[%d];\n} Shares;\n"
               "kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void\n"
               "elementwise(FUSED_PARAMS, const Shares shares%s%s) {\n"
-              "  uint group = get_group_id(0);\n",
+              "  const uint group = get_group_id(0);\n",
               parts + 1,
               assembly->key.rim_bytes ? ", global const GapUnit *from, const Gaps gaps" : "",
               assembly->key.carries ? ", const Riders riders, global uint *ticket" : "");
-  if (assembly->key.carries)
-    text_add(text, "  local uint last;\n#if GROUP == 1\n#pragma unroll 1\n"
-                   "  for (const uint end = riders.count ? shares.starts[1] : group + 1; group < "
-                   "end; group++)\n#endif\n");
+  if (assembly->key.carries) text_add(text, "  local uint last;\n");
   if (assembly->key.rim_bytes)
     text_format(text,
                 "  if (group < shares.starts[0])\n"

@@ -1,15 +1,15 @@
 /* Chooses a kernel shape for a reduction and cuts up the work. The cut, and so the order of
  * summation, depends only on the shape, the types and the device. */
-#include "array/attachments.h"
 #include "array/run/plan_key.h"
 #include "array/run/template.h"
+#include "array/run/tickets.h"
 
 extern const char embedded_array_last_group_cl[], embedded_fold_reduce_gather_cl[];
 extern const char embedded_fold_reduce_chunks_cl[], embedded_fold_reduce_groups_cl[];
 
-static const Template for_cpu = {
-    "reduce",
-    {embedded_fold_lanes_cl, embedded_fold_reduce_gather_cl, embedded_fold_reduce_chunks_cl}};
+static const Template for_cpu = {"reduce",
+                                 {embedded_fold_lanes_cl, embedded_array_last_group_cl,
+                                  embedded_fold_reduce_gather_cl, embedded_fold_reduce_chunks_cl}};
 static const Template for_gpu = {"reduce",
                                  {embedded_fold_lanes_cl, embedded_fold_warp_cl,
                                   embedded_array_last_group_cl, embedded_fold_reduce_gather_cl,
@@ -40,7 +40,9 @@ static int64_t parts_against_drift(const Fold *fold, int64_t rows) {
 static void cut_for_cpu(const Fold *fold, const Variant *variant, ReduceGrid *grid) {
   int64_t size = shape_size(fold->shape);
   int64_t jobs = least((int64_t)fold->context->traits.compute_units * CPU_JOBS_PER_UNIT,
-                       size < 4L * CPU_LEAST_JOB ? 1 : size / CPU_LEAST_JOB);
+                       size < (fold->context->traits.fenced_cpu ? 2L : 4L) * CPU_LEAST_JOB
+                           ? 1
+                           : size / CPU_LEAST_JOB);
   grid->bundle = variant->columns ? variant->band : divide_up(grid->slots, jobs);
   int64_t parts =
       from_one_to(grid->rows / CPU_LEAST_SPAN, jobs / divide_up(grid->slots, grid->bundle));
@@ -69,15 +71,14 @@ static void cut_for_gpu(const Fold *fold, const Variant *variant, int64_t group,
 static clune_status launch_passes(const Instance *instance, ReduceGrid grid, cl_mem partials,
                                   cl_mem result) {
   int64_t bundles = divide_up(grid.slots, grid.bundle);
+  bool one_launch = instance->one_launch || instance->fold->context->traits.fenced_cpu;
   cl_mem tickets = NULL;
-  if (grid.parts > 1 && instance->one_launch)
-    TRY(template_lasting_memory(instance->fold->context, ATTACHMENT_REDUCE,
-                                (size_t)bundles * sizeof(cl_uint), &tickets, NULL));
+  if (grid.parts > 1 && one_launch) TRY(tickets_of(instance->fold->context, bundles, &tickets));
   cl_int second_pass = 0;
   Argument arguments[] = {ARGUMENT(grid), ARGUMENT(second_pass), MEMORY_ARGUMENT(partials),
                           MEMORY_ARGUMENT(tickets), MEMORY_ARGUMENT(result)};
   TRY(template_launch(instance, arguments, COUNT_OF(arguments), bundles * grid.parts));
-  if (grid.parts == 1 || instance->one_launch) return CLUNE_OK;
+  if (grid.parts == 1 || one_launch) return CLUNE_OK;
   second_pass = 1;
   return template_launch(instance, arguments, COUNT_OF(arguments), bundles);
 }

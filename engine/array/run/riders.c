@@ -1,16 +1,10 @@
 #include "array/run/riders.h"
 
-#include "array/attachments.h"
-#include "array/run/template.h"
+#include "array/run/tickets.h"
 
 extern const char embedded_array_last_group_cl[], embedded_array_riders_cl[];
 
-enum {
-  RIDERS = 4,
-  LARGEST_RIDER = 1 << 12,
-  LARGEST_ON_GPU = 1 << 20,
-  MOST_WORK_ON_CPU = 1 << 19 /* elements times steps: one core may have to do it all */
-};
+enum { RIDERS = 4, LARGEST_RIDER = 1 << 12, LARGEST_CARRIER = 1 << 20 };
 
 /* As in the kernel. */
 typedef struct Riders {
@@ -20,10 +14,8 @@ typedef struct Riders {
 
 bool riders_suit(const Plan *plan) {
   const Traits *traits = &plan->context->traits;
-  int64_t size = plan->parts[0].size;
-  if (plan->used.parts > 1 || plan->has_totals || plan->used.lookups) return false;
-  if (traits->gpu_shaped) return traits->nvidia && traits->max_group > 1 && size <= LARGEST_ON_GPU;
-  return size * plan->used.steps <= MOST_WORK_ON_CPU;
+  return (traits->nvidia || traits->fenced_cpu) && plan->used.parts == 1 && !plan->has_totals &&
+         !plan->used.lookups && plan->parts[0].size <= LARGEST_CARRIER;
 }
 
 size_t riders_argument_bytes(void) {
@@ -48,11 +40,8 @@ bool riders_fit(const Carrier *carrier, const Plan *moves) {
 clune_status carrier_launch(clune_context *context, Carrier *carrier, const Plan *moves) {
   Riders riders = {.count = moves ? moves->used.parts : 0};
   for (int k = 0; k < riders.count; k++) move_encode(moves, &moves->parts[k], &riders.moves[k]);
-  bool in_groups = carrier->launch.kernel->group > 1;
   cl_mem ticket = NULL;
-  if (moves && in_groups)
-    TRY(template_lasting_memory(context, ATTACHMENT_REDUCE, sizeof(cl_uint), &ticket, NULL));
+  if (moves) TRY(tickets_of(context, 1, &ticket));
   Argument arguments[] = {ARGUMENT(riders), MEMORY_ARGUMENT(ticket)};
-  return held_launch_start(context, &carrier->launch, arguments, COUNT_OF(arguments),
-                           moves && !in_groups ? 1 : carrier->launch.groups);
+  return held_launch_start(context, &carrier->launch, arguments, COUNT_OF(arguments));
 }

@@ -244,10 +244,11 @@ static clune_status lighten(Node *node) {
 
 clune_status schedule_shorten(Node *const *nodes, int count) {
   /* A chain that its estimate has let grow too long ends as any other would. */
-  if (count == 1 && nodes[0]->kind == NODE_OP && nodes[0]->weight.all.buffers > CUT_BUFFERS / 2 &&
-      weigh_exactly(nodes[0]).buffers > MOST_BUFFERS) {
+  while (count == 1 && nodes[0]->kind == NODE_OP && nodes[0]->weight.depth > CUT_BUFFERS &&
+         weigh_exactly(nodes[0]).buffers > MOST_BUFFERS) {
     Node *chain = shorten_chain(nodes[0]);
-    if (chain != nodes[0]) TRY(schedule_compute(&chain, 1));
+    if (chain == nodes[0] || node_inflates(chain)) break;
+    TRY(schedule_compute(&chain, 1));
   }
   for (int k = 0; k < count; k++)
     if (nodes[k]->weight.depth > 2 * LEAST_DEPTH) return cut(nodes[k]->context, nodes, count);

@@ -1,5 +1,6 @@
 /* The reduction for a CPU: an item takes one part of a bundle of slots, and reads it in memory
- * order. Columns are taken a few rows at a time across the whole bundle. */
+ * order. Columns are taken a few rows at a time across the whole bundle. Where it can, the item
+ * that finishes a bundle's last part runs the second pass itself. */
 
 enum { SWEEP_ROWS = 8 };
 
@@ -38,6 +39,12 @@ INLINE void gather_span(const Env *env, FUSED_PARAMS, ReduceGrid grid, Slot slot
 }
 #endif
 
+INLINE void join_parts(const Env *env, ReduceGrid grid, global const Kept *partials, Index first, Index count,
+                       global Result *result) {
+  for (Index index = first; index < first + count; index++)
+    deliver(env, slot_at(grid, index), gather_parts(env, grid, partials, index, 0, 1), result);
+}
+
 kernel void reduce(FUSED_PARAMS, ReduceGrid grid, int second_pass, global Kept *partials,
                    global uint *tickets, global Result *result ENV_PARAMS) {
   const Env environment = ENV, *env = &environment;
@@ -46,11 +53,12 @@ kernel void reduce(FUSED_PARAMS, ReduceGrid grid, int second_pass, global Kept *
   Index part = get_global_id(0) / bundles, first = get_global_id(0) % bundles * grid.bundle;
   Index count = min((Index)grid.bundle, (Index)grid.slots - first);
   Index start = part * grid.span, end = min(start + (Index)grid.span, (Index)grid.rows);
+#ifndef FENCED_CPU
   if (second_pass) {
-    for (Index index = first; index < first + count; index++)
-      deliver(env, slot_at(grid, index), gather_parts(env, grid, partials, index, 0, 1), result);
+    join_parts(env, grid, partials, first, count, result);
     return;
   }
+#endif
 
 #if COLUMNS
   Slot slots[BAND];
@@ -80,4 +88,8 @@ kernel void reduce(FUSED_PARAMS, ReduceGrid grid, int second_pass, global Kept *
     else
       partials[part * (Index)grid.slots + first + index] = kept;
   }
+#ifdef FENCED_CPU
+  if (parts > 1 && finishes_last(tickets + first / grid.bundle, parts, 0))
+    join_parts(env, grid, partials, first, count, result);
+#endif
 }

@@ -50,27 +50,18 @@ INLINE Lanes fetch_row(const Env *env, FUSED_PARAMS, ReduceGrid grid, Slot slot,
 /* Adds rows `row`, `row` + `step` and so on, before `end`. Four loads are in flight at once. */
 INLINE void gather(const Env *env, FUSED_PARAMS, ReduceGrid grid, Slot slot, Index row, Index end,
                    Index step, Tally *tally) {
-#if FUSED_LENGTHY
-  for (const Index whole = min(end, slot.whole); row < end;) {
-    const int count = row + 3 * step < whole ? 4 : 1;
-    Lanes four[4];
-#pragma unroll 1
-    for (int k = 0; k < count; k++, row += step) four[k] = fetch_row(env, FUSED_ARGS, grid, slot, row, false);
-    if (count > 1) four[0] = join_lanes(env, join_lanes(env, four[0], four[1]), join_lanes(env, four[2], four[3]));
-    tally_add(env, tally, four[0]);
-  }
-#else
   for (Index whole = min(end, slot.whole); row + 3 * step < whole; row += 4 * step) {
-    Lanes first = fetch_row(env, FUSED_ARGS, grid, slot, row, true);
-    Lanes second = fetch_row(env, FUSED_ARGS, grid, slot, row + step, true);
-    Lanes third = fetch_row(env, FUSED_ARGS, grid, slot, row + 2 * step, true);
-    Lanes fourth = fetch_row(env, FUSED_ARGS, grid, slot, row + 3 * step, true);
-    tally_add(env, tally,
-              join_lanes(env, join_lanes(env, first, second), join_lanes(env, third, fourth)));
+    Lanes four[4];
+#if FUSED_LENGTHY
+#pragma unroll 1
+#else
+#pragma unroll
+#endif
+    for (int k = 0; k < 4; k++) four[k] = fetch_row(env, FUSED_ARGS, grid, slot, row + k * step, true);
+    tally_add(env, tally, join_lanes(env, join_lanes(env, four[0], four[1]), join_lanes(env, four[2], four[3])));
   }
   for (; row < end; row += step)
     tally_add(env, tally, fetch_row(env, FUSED_ARGS, grid, slot, row, false));
-#endif
 }
 
 /* Kept is what a slot comes down to: a partial for each of its results. */
