@@ -85,7 +85,7 @@ static void apply_traits(clune_context *context, const clune_context_desc *desc)
   if (desc->kernel_shape == CLUNE_DEVICE_GPU && !traits->gpu_shaped) {
     /* A CPU that stands in for a GPU takes a GPU's transfer paths too. */
     traits->gpu_shaped = true;
-    traits->unified_memory = traits->fenced_cpu = false;
+    traits->unified_memory = traits->clang_cpu = false;
   }
   if (desc->max_group && desc->max_group < traits->max_group) traits->max_group = desc->max_group;
   for (size_t i = 0; i < COUNT_OF(traits->max_items); i++)

@@ -27,7 +27,8 @@ typedef struct Traits {
   size_t max_items[3];
   size_t local_bytes, argument_bytes;
   uint64_t max_allocation;
-  bool fenced_cpu;     /* CPU-shaped, with C11's atomics, which order memory among groups */
+  /* CPU-shaped on PoCL, which has Clang's builtins: prefetches, and atomics that order memory. */
+  bool clang_cpu;
   bool refuses_hopper; /* found at the first build of runtime/hopper.h */
 } Traits;
 

@@ -76,8 +76,8 @@ static void ask_abilities(Query *query, Device *device) {
   device->info.float64 = doubles != 0;
   device->traits.unified_memory = unified;
   device->traits.gpu_shaped = device->info.type != CLUNE_DEVICE_CPU;
-  device->traits.fenced_cpu = device->info.type == CLUNE_DEVICE_CPU &&
-                              strstr(device->info.platform, "Portable Computing Language");
+  device->traits.clang_cpu = device->info.type == CLUNE_DEVICE_CPU &&
+                             strstr(device->info.platform, "Portable Computing Language");
   device->traits.nvidia = strstr(device->info.platform, "NVIDIA") != NULL;
   device->traits.nvidia_compiler = device->traits.nvidia;
   if (device->traits.nvidia)

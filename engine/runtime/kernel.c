@@ -84,7 +84,7 @@ static void write_source(const clune_context *context, const KernelRecipe *recip
                          Text *text) {
   text_format(text, NO_WARNINGS "#define GROUP %zu\n", group);
   if (context->traits.nvidia) text_add(text, "#define NVIDIA 1\n");
-  if (context->traits.fenced_cpu) text_add(text, "#define FENCED_CPU 1\n");
+  if (context->traits.clang_cpu) text_add(text, "#define CLANG_CPU 1\n");
   if (context->info.float64) text_add(text, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
   text_add(text, "#pragma OPENCL FP_CONTRACT OFF\n");
   if (recipe->write) recipe->write(text, recipe->data);

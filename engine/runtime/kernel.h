@@ -13,7 +13,7 @@ typedef struct Kernel {
   size_t group; /* the GROUP that it was built with */
 } Kernel;
 
-/* The source starts with `#define GROUP n`, `#define NVIDIA 1` or `FENCED_CPU` if the traits say
+/* The source starts with `#define GROUP n`, `#define NVIDIA 1` or `CLANG_CPU` if the traits say
  * so, the float64 pragma if the device has it, and contraction off; then comes what `write` adds,
  * then `source`. Division and square roots are correctly rounded where the device can. */
 typedef struct KernelRecipe {

@@ -1,5 +1,5 @@
 /* Whether all other `groups` have come here, whose writes are then visible. The ticket ends at 0. */
-#if defined(FENCED_CPU)
+#if defined(CLANG_CPU)
 static inline bool finishes_last(global uint *ticket, uint groups, local uint *last) {
   if (__atomic_add_fetch(ticket, 1, __ATOMIC_ACQ_REL) != groups) return false;
   *ticket = 0;

@@ -3,8 +3,9 @@
  * left at a time along them, with the sums in registers. */
 
 typedef JOIN(PART, LANES) Vector;
-#define LOAD(from) JOIN(vload, LANES)(0, (global const PART *)(from))
-#define STORE(value, to) JOIN(vstore, LANES)(value, 0, (global PART *)(to))
+typedef JOIN(PART, 8) Eight;
+#define LOAD(from) LOOSE(Vector, from)
+#define STORE(value, to) LOOSE(Vector, to) = (value)
 #define PARTS (1 + IS_COMPLEX)
 #define WIDTH (LANES / PARTS) /* the elements of a vector */
 
@@ -19,6 +20,7 @@ typedef JOIN(PART, LANES) Vector;
 #define ROWS (SUMS / PARTS)
 #define STRIP (VECTORS * WIDTH)
 #define LEFT_PITCH (8 / PARTS)
+#define ROWS_AHEAD 8
 #define MOST_UNPACKED 128 /* columns: packing the left would be too much of the work */
 
 typedef union {
@@ -27,11 +29,9 @@ typedef union {
 } Elements;
 
 #if !IS_COMPLEX
-typedef JOIN(PART, 8) Eight;
-
 INLINE void transpose_eight(global T *to, int pitch, global const T *from, long stride, int lines) {
   Eight a[8], b[8];
-  UNROLLED(i, 8) a[i] = vload8(0, from + min(i, lines - 1) * stride);
+  UNROLLED(i, 8) a[i] = LOOSE(Eight, from + min(i, lines - 1) * stride);
   UNROLLED(round, 3) {
     UNROLLED(i, 4) {
       b[i] = (Eight)(a[2 * i].even, a[2 * i + 1].even);
@@ -39,7 +39,7 @@ INLINE void transpose_eight(global T *to, int pitch, global const T *from, long 
     }
     UNROLLED(i, 8) a[i] = b[i];
   }
-  UNROLLED(i, 8) vstore8(a[i], 0, to + i * pitch);
+  UNROLLED(i, 8) LOOSE(Eight, to + i * pitch) = a[i];
 }
 #endif
 
@@ -53,7 +53,10 @@ static __attribute__((noinline)) void pack(global T *to, int bundle, int pitch, 
   for (int k = 0; k < (whole ? depth : 0); k++)
     for (int b = 0; b < whole; b++) EACH_EIGHT(i) {
         global const PART *source = (global const PART *)(from + k * depth_stride + b * bundle);
-        vstore8(vload8(i, source), i, (global PART *)(to + (b * depth + k) * pitch));
+#ifdef CLANG_CPU
+        if (i % 2 == 0) __builtin_prefetch(source + ROWS_AHEAD * PARTS * depth_stride + 8 * i);
+#endif
+        LOOSE(Eight, (global PART *)(to + (b * depth + k) * pitch) + 8 * i) = LOOSE(Eight, source + 8 * i);
       }
   for (int first = whole * bundle; first < lines; first += bundle) {
     global T *target = to + first / bundle * depth * pitch;

@@ -2,8 +2,8 @@
  * longer than the rest. An item has a share of one result. */
 
 typedef JOIN(PART, LANES) Vector;
-#define LOAD(from) JOIN(vload, LANES)(0, from)
-#define STORE(value, to) JOIN(vstore, LANES)(value, 0, to)
+#define LOAD(from) LOOSE(Vector, from)
+#define STORE(value, to) LOOSE(Vector, to) = (value)
 #define ROLLED _Pragma("clang loop vectorize(disable) unroll(disable)")
 
 #if DOTS

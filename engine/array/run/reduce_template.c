@@ -40,7 +40,7 @@ static int64_t parts_against_drift(const Fold *fold, int64_t rows) {
 static void cut_for_cpu(const Fold *fold, const Variant *variant, ReduceGrid *grid) {
   int64_t size = shape_size(fold->shape);
   int64_t jobs = least((int64_t)fold->context->traits.compute_units * CPU_JOBS_PER_UNIT,
-                       size < (fold->context->traits.fenced_cpu ? 2L : 4L) * CPU_LEAST_JOB
+                       size < (fold->context->traits.clang_cpu ? 2L : 4L) * CPU_LEAST_JOB
                            ? 1
                            : size / CPU_LEAST_JOB);
   grid->bundle = variant->columns ? variant->band : divide_up(grid->slots, jobs);
@@ -71,7 +71,7 @@ static void cut_for_gpu(const Fold *fold, const Variant *variant, int64_t group,
 static clune_status launch_passes(const Instance *instance, ReduceGrid grid, cl_mem partials,
                                   cl_mem result) {
   int64_t bundles = divide_up(grid.slots, grid.bundle);
-  bool one_launch = instance->one_launch || instance->fold->context->traits.fenced_cpu;
+  bool one_launch = instance->one_launch || instance->fold->context->traits.clang_cpu;
   cl_mem tickets = NULL;
   if (grid.parts > 1 && one_launch) TRY(tickets_of(instance->fold->context, bundles, &tickets));
   cl_int second_pass = 0;

@@ -14,7 +14,7 @@ typedef struct Riders {
 
 bool riders_suit(const Plan *plan) {
   const Traits *traits = &plan->context->traits;
-  return (traits->nvidia || traits->fenced_cpu) && plan->used.parts == 1 && !plan->has_totals &&
+  return (traits->nvidia || traits->clang_cpu) && plan->used.parts == 1 && !plan->has_totals &&
          !plan->used.lookups && plan->parts[0].size <= LARGEST_CARRIER;
 }
 

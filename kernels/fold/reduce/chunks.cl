@@ -53,7 +53,7 @@ kernel void reduce(FUSED_PARAMS, ReduceGrid grid, int second_pass, global Kept *
   Index part = get_global_id(0) / bundles, first = get_global_id(0) % bundles * grid.bundle;
   Index count = min((Index)grid.bundle, (Index)grid.slots - first);
   Index start = part * grid.span, end = min(start + (Index)grid.span, (Index)grid.rows);
-#ifndef FENCED_CPU
+#ifndef CLANG_CPU
   if (second_pass) {
     join_parts(env, grid, partials, first, count, result);
     return;
@@ -68,9 +68,16 @@ kernel void reduce(FUSED_PARAMS, ReduceGrid grid, int second_pass, global Kept *
     tallies[index] = tally_start(env);
   }
   for (Index row = start; row < end; row += SWEEP_ROWS)
-    for (Index index = 0; index < count; index++)
+    for (Index index = 0; index < count; index++) {
+#ifdef CLANG_CPU /* The processor cannot foresee rows that share a page and are read in turns. */
+      for (Index next = row + SWEEP_ROWS; index % 2 == 0 && next < min(row + 2 * SWEEP_ROWS, end); next++) {
+#define ASK_AHEAD(stream) __builtin_prefetch(stream + slots[index].start + next * (Index)grid.inner);
+        FOR_STREAMS(ASK_AHEAD)
+      }
+#endif
       gather_span(env, FUSED_ARGS, grid, slots[index], row, min(row + SWEEP_ROWS, end),
                   &tallies[index]);
+    }
 #endif
 
   for (Index index = 0; index < count; index++) {
@@ -88,7 +95,7 @@ kernel void reduce(FUSED_PARAMS, ReduceGrid grid, int second_pass, global Kept *
     else
       partials[part * (Index)grid.slots + first + index] = kept;
   }
-#ifdef FENCED_CPU
+#ifdef CLANG_CPU
   if (parts > 1 && finishes_last(tickets + first / grid.bundle, parts, 0))
     join_parts(env, grid, partials, first, count, result);
 #endif
