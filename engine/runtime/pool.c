@@ -213,11 +213,14 @@ static clune_status refuse_size(clune_context *context, size_t bytes) {
 }
 
 /* A CPU gains by using the same blocks again. Elsewhere a step of the collector is only cheaper
- * than the next allocation, which several steps would pay for. */
-static bool wants_garbage_back(clune_context *context, SizeClass size) {
+ * than the next allocation, which several steps would pay for. But one that reaches the watermark
+ * would cost a full collection as well. */
+static bool wants_garbage_back(clune_context *context, SizeClass size, size_t bytes) {
   Pool *pool = &context->pool;
-  return context->info.type == CLUNE_DEVICE_CPU ||
-         (link_is_empty(&pool->classes[size.index]) && ++pool->droughts % STEPS_OF_AN_ALLOCATION);
+  if (context->info.type == CLUNE_DEVICE_CPU) return true;
+  if (!link_is_empty(&pool->classes[size.index])) return false;
+  return ++pool->droughts % STEPS_OF_AN_ALLOCATION ||
+         context->stats.bytes_live + bytes >= pool->byte_mark;
 }
 
 clune_status pool_take(clune_context *context, size_t bytes, Block **block) {
@@ -240,7 +243,7 @@ clune_status pool_take(clune_context *context, size_t bytes, Block **block) {
   pool->live_blocks++;
   context->spending.settled_host_bytes = context->spending.host_bytes;
   count_live(context, taken->block.bytes);
-  if (bytes >= LARGE_BLOCK && wants_garbage_back(context, size)) pool->turnover += bytes;
+  if (bytes >= LARGE_BLOCK && wants_garbage_back(context, size, bytes)) pool->turnover += bytes;
   *block = &taken->block;
   if (context->capture) tape_note_block(context, *block, bytes);
   return CLUNE_OK;
