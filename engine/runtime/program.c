@@ -188,12 +188,14 @@ static clune_status rebuild_for_hopper(clune_context *context, const char *optio
   size_t length = 0;
   char *ptx = fetch_binary(program->handle, &length);
   Text amended = {0};
-  bool is_built = ptx && hopper_amend(ptx, &amended) && !amended.failed;
+  bool is_amended = ptx && hopper_amend(ptx, &amended);
+  clune_status status = text_check(&amended, &context->error);
   program_free(context, program);
   CacheEntry entry = {{"", "", "", amended.bytes}, {[CACHE_BINARY] = amended.length + 1}};
-  is_built = is_built && revive(context, &entry, options, program);
+  bool is_built = is_amended && status == CLUNE_OK && revive(context, &entry, options, program);
   free(ptx);
   text_free(&amended);
+  TRY(status);
   if (is_built) return CLUNE_OK;
   if (program->handle) TRY(read_log(context, program));
   return FAIL(&context->error, CLUNE_BUILD, "the driver refused the target sm_90a:\n%s",

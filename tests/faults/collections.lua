@@ -21,7 +21,7 @@ for _, limits in ipairs { "gpu=0", "gpu=1" } do
     loop()
     old = nil -- luacheck: no unused
     loop()
-    assert(watched[1], ("%s: a loop over %d elements needed a full collection"):format(limits, size))
+    assert(watched[1], ("%s: a full collection in a loop over %d elements"):format(limits, size))
     assert(result[size] == 7)
   end
 end
