@@ -206,8 +206,10 @@ local function on_floats(t, type, op, a, b)
     end
   end
   local result = t:compute(type, on_reals[op], codes[1], codes[2])
-  local term = ("LUA_PRODUCT(%s, %s, %s)"):format(result.code, codes[1], codes[2])
-  result.product = op == "MUL" and { code = term, lines = t.lines } or nil
+  if op == "MUL" then
+    local term = ("LUA_PRODUCT(%s, %s, %s)"):format(result.code, codes[1], codes[2])
+    result.product = { code = term, lines = t.lines }
+  end
   return result
 end
 

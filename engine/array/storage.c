@@ -22,7 +22,7 @@ void storage_refresh(Storage *storage) {
 }
 
 clune_status storage_settle(Storage *storage) {
-  if (storage->pending && !storage->pending->computed) TRY(schedule_compute(&storage->pending, 1));
+  if (storage_is_pending(storage)) TRY(schedule_compute(&storage->pending, 1));
   storage_refresh(storage);
   return CLUNE_OK;
 }

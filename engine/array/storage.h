@@ -27,6 +27,10 @@ typedef struct Storage {
   Memo *memo;
 } Storage;
 
+static inline bool storage_is_pending(const Storage *storage) {
+  return storage->pending && !storage->pending->computed;
+}
+
 /* Computes pending values, so that `buffer` is set. */
 clune_status storage_settle(Storage *storage);
 /* Takes up the result of a pending node that has been computed meanwhile. */

@@ -184,8 +184,10 @@ KERNEL factor(global T *a, long count, int rows, int columns) {
   }
 }
 
-#elif TEAMS
+#else
 #define ROW(step) (upper ? rows - 1 - (step) : (step))
+
+#if TEAMS
 #define SOLVED(step, column) (unit ? sums[column][step] : over(sums[column][step], triangle[step][step]))
 
 /* As the next kernel, for at most PANEL rows, which a group takes in BUNDLE columns. */
@@ -216,7 +218,6 @@ KERNEL factor(global T *restrict x, long count, int rows, int columns, long4 x_s
 #else
 #define RUN 8
 #define EACH_OF_RUN _Pragma("unroll") for (int r = 0; r < RUN; r++)
-#define ROW(step) (upper ? rows - 1 - (step) : (step))
 
 /* An item solves for one column of `x`, several rows at a time so that their loads overlap. Both
  * are any views with one batch axis, whose strides end in their offset. */
@@ -248,4 +249,5 @@ KERNEL factor(global T *restrict x, long count, int rows, int columns, long4 x_s
     }
   }
 }
+#endif
 #endif

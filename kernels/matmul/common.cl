@@ -6,9 +6,6 @@
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
-/* A vector at any element. PoCL splits vload and vstore into short pieces. */
-#define LOOSE(Type, place) (((global struct __attribute__((packed, may_alias)) { Type whole; } *)(place))->whole)
-
 #if IS_COMPLEX
 typedef JOIN(PART, 2) T;
 #define CONJUGATE_IF(wanted, a) ((T)((a).x, (wanted) ? -(a).y : (a).y))

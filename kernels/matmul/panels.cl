@@ -2,10 +2,7 @@
  * operand's columns into strips, which stay in the second cache, and runs a few packed rows of the
  * left at a time along them, with the sums in registers. */
 
-typedef JOIN(PART, LANES) Vector;
 typedef JOIN(PART, 8) Eight;
-#define LOAD(from) LOOSE(Vector, from)
-#define STORE(value, to) LOOSE(Vector, to) = (value)
 #define PARTS (1 + IS_COMPLEX)
 #define WIDTH (LANES / PARTS) /* the elements of a vector */
 

@@ -1,9 +1,6 @@
 /* For CPUs: products of floats in which one operand is read only once, so that packing it would take
  * longer than the rest. An item has a share of one result. */
 
-typedef JOIN(PART, LANES) Vector;
-#define LOAD(from) LOOSE(Vector, from)
-#define STORE(value, to) LOOSE(Vector, to) = (value)
 #define ROLLED _Pragma("clang loop vectorize(disable) unroll(disable)")
 
 #if DOTS

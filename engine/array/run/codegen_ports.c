@@ -106,7 +106,7 @@ static void write_element(const Plan *plan, const Part *part, int index, Text *t
   const Port *port = &plan->ports[index];
   if (has_constant(plan, port))
     text_format(text, "!FUSED_INSIDE%d ? %s : ", index,
-                codegen_constant(plan, plan->borders[port->border].outside).text);
+                codegen_constant(plan, port_outside(plan, port)).text);
   text_add(text, lane_of(plan, part, index, 0).text);
 }
 

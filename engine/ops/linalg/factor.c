@@ -73,28 +73,20 @@ static clune_status held_stack(Held *held, clune_array **array, int64_t count, R
   return CLUNE_OK;
 }
 
-static clune_status held_integers(Held *held, const clune_shape *shape, cl_mem *memory) {
-  Region region;
-  TRY(array_new(held->context, shape, CLUNE_INT32, held_next(held), &region));
-  *memory = region.memory;
-  return CLUNE_OK;
-}
-
 static clune_status lu(Held *held, clune_array *array, const Matrices *matrices,
                        clune_array **results[3]) {
   clune_shape of_rows = matrices_shape(matrices, matrices->rows, -1);
   int64_t columns = matrices->columns;
-  clune_array *made[3] = {array};
+  clune_array *made[3] = {array}, *pivots = NULL;
   Factors factors = {held->context};
   TRY(held_transpose(held, made));
   TRY(held_stack(held, made, matrices->count, &factors.matrices));
   factors.matrices.layout = layout_swap_with_last(&factors.matrices.layout, 1);
   int64_t widest = range_within(0, panel_width(array->dtype), columns).end;
-  TRY(held_integers(held, &(clune_shape){2, {matrices->count, widest}}, &factors.pivots));
-  TRY(held_integers(held, &of_rows, &factors.order));
-  made[1] = held_last(held);
-  TRY(held_integers(held, &matrices->batch, &factors.signs));
-  made[2] = held_last(held);
+  clune_shape of_pivots = {2, {matrices->count, widest}};
+  TRY(held_new(held, of_pivots, CLUNE_INT32, &pivots, &factors.pivots));
+  TRY(held_new(held, of_rows, CLUNE_INT32, &made[1], &factors.order));
+  TRY(held_new(held, matrices->batch, CLUNE_INT32, &made[2], &factors.signs));
   if (!matrices->rows || !matrices->count)
     TRY(clune_assign(made[2], integer_operand(1)));
   else if (!columns)

@@ -69,15 +69,11 @@ static clune_status take_operand(Held *held, clune_array *array, clune_dtype dty
   return array->layout.shape.ndim == 1 ? add_axis(held, operand, missing_axis) : CLUNE_OK;
 }
 
-static bool is_pending(const clune_array *array) {
-  return array->storage->pending && !array->storage->pending->computed;
-}
-
 static bool suits_reduction(const Work *work) {
   const Product *product = &work->product;
   /* A reduction would spare storing a pending matrix. */
   if (product_is_thin(work->held.context, product) &&
-      !is_pending(product->columns == 1 ? work->left : work->right))
+      !storage_is_pending((product->columns == 1 ? work->left : work->right)->storage))
     return false;
   bool vector = product->rows == 1 || product->columns == 1;
   if (product->batch.ndim == MOST_BATCH_AXES) return false;

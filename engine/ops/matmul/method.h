@@ -30,6 +30,8 @@ clune_status choose_tiles(clune_context *context, const Product *product, Method
 clune_status choose_pipeline(clune_context *context, const Product *product, Method *method);
 clune_status choose_panels(clune_context *context, const Product *product, Method *method);
 
+/* product_write_types, and then kernels/matmul/vectors.cl. */
+void panels_write_types(Text *text, clune_dtype dtype);
 /* A kernel of the program that choose_panels uses. */
 clune_status panels_kernel(clune_context *context, clune_dtype dtype, const char *name,
                            Kernel **kernel);

@@ -1,7 +1,8 @@
 /* Cuts a product up for a CPU's cores and caches. */
 #include "ops/matmul/method.h"
 
-extern const char embedded_matmul_panels_cl[], embedded_matmul_total_cl[];
+extern const char embedded_matmul_panels_cl[], embedded_matmul_total_cl[],
+    embedded_matmul_vectors_cl[];
 
 enum {
   VECTOR_BYTES = 64,
@@ -17,11 +18,16 @@ static size_t at_least_a_word(size_t size) {
   return size < 4 ? 4 : size;
 }
 
-static void write_panels(Text *text, const void *data) {
-  clune_dtype dtype = *(const clune_dtype *)data;
-  text_format(text, "#define LANES %zu\n#define PANEL_DEPTH %d\n#define BY_ROWS 1\n",
-              VECTOR_BYTES / at_least_a_word(dtype_size(dtype_real(dtype))), PANEL_DEPTH);
+void panels_write_types(Text *text, clune_dtype dtype) {
   product_write_types(text, dtype);
+  text_format(text, "#define LANES %zu\n%s",
+              VECTOR_BYTES / at_least_a_word(dtype_size(dtype_real(dtype))),
+              embedded_matmul_vectors_cl);
+}
+
+static void write_panels(Text *text, const void *data) {
+  text_format(text, "#define PANEL_DEPTH %d\n#define BY_ROWS 1\n", PANEL_DEPTH);
+  panels_write_types(text, *(const clune_dtype *)data);
   text_add(text, embedded_matmul_total_cl);
 }
 

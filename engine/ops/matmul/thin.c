@@ -4,7 +4,6 @@
 extern const char embedded_matmul_thin_cl[];
 
 enum {
-  VECTOR_BYTES = 64,
   FEW_ROWS = 8,
   LEAST_SIDE = 64,
   MOST_DEPTH = 1 << 14, /* a longer sum would drift */
@@ -19,9 +18,8 @@ typedef struct Key {
 
 static void write_thin(Text *text, const void *data) {
   const Key *key = data;
-  text_format(text, "#define DOTS %d\n#define LANES %zu\n", key->dots,
-              VECTOR_BYTES / dtype_size(key->dtype));
-  product_write_types(text, key->dtype);
+  text_format(text, "#define DOTS %d\n", key->dots);
+  panels_write_types(text, key->dtype);
 }
 
 bool product_is_thin(const clune_context *context, const Product *product) {
